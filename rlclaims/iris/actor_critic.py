@@ -1,0 +1,72 @@
+"""The actor-critic, which sees reconstructions only, and its loss."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from rlclaims.iris.autoencoder import stem
+from rlclaims.iris.params import ActorCriticParams, Imagination
+
+Memory = tuple[Tensor, Tensor]
+
+
+class ActorCritic(nn.Module):
+    def __init__(self, params: ActorCriticParams, actions: int) -> None:
+        super().__init__()
+        widths = params.channels
+        self.convs = nn.ModuleList(
+            [stem(params.stem, widths[0])]
+            + [nn.Conv2d(before, after, 3, padding=1) for before, after in pairwise(widths)]
+        )
+        side = 64 // params.stem >> len(widths)
+        self.lstm = nn.LSTMCell(widths[-1] * side**2, params.memory)
+        self.actor = nn.Linear(params.memory, actions)
+        self.critic = nn.Linear(params.memory, 1)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def blank(self, batch: int) -> Memory:
+        zeros = self.actor.weight.new_zeros(batch, self.lstm.hidden_size)
+        return zeros, zeros
+
+    def forward(self, images: Tensor, memory: Memory) -> tuple[Tensor, Tensor, Memory]:
+        """Images (B, 3, 64, 64) in [-1, 1] -> action logits, values, the next memory."""
+        for conv in self.convs:
+            images = F.relu(F.max_pool2d(conv(images), 2))
+        hidden, cell = self.lstm(images.flatten(1), memory)
+        return self.actor(hidden).float(), self.critic(hidden).float()[:, 0], (hidden, cell)
+
+    @torch.no_grad()
+    def burn_in(self, images: Tensor, real: Tensor) -> Memory:
+        """The memory after images (B, T, 3, 64, 64), skipping those where `real` is false."""
+        memory = self.blank(len(images))
+        for step in range(images.shape[1]):
+            _, _, after = self(images[:, step], memory)
+            keep = real[:, step, None]
+            memory = torch.where(keep, after[0], memory[0]), torch.where(keep, after[1], memory[1])
+        return memory
+
+
+def lambda_returns(
+    rewards: Tensor, values: Tensor, ends: Tensor, gamma: float, lambda_: float
+) -> Tensor:
+    """Over (B, T). The last step's reward and end are not read, and may be left out."""
+    returns = values.detach().clone()
+    for t in reversed(range(values.shape[1] - 1)):
+        ahead = (1 - lambda_) * values[:, t + 1].detach() + lambda_ * returns[:, t + 1]
+        returns[:, t] = rewards[:, t] + gamma * (1 - ends[:, t]) * ahead
+    return returns
+
+
+def actor_critic_losses(
+    logits: Tensor, values: Tensor, actions: Tensor, returns: Tensor, params: Imagination
+) -> dict[str, Tensor]:
+    """Over every step but the last."""
+    policy = torch.distributions.Categorical(logits=logits[:, :-1], validate_args=False)
+    advantage = (returns - values)[:, :-1]
+    return {
+        "actor": -(policy.log_prob(actions) * advantage.detach()).mean(),
+        "critic": advantage.square().mean(),
+        "entropy": -params.entropy * policy.entropy().mean(),
+    }

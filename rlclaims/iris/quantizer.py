@@ -1,0 +1,48 @@
+"""Vector quantization, and the codebook's health."""
+
+import torch
+from torch import Tensor, nn
+
+from rlclaims.iris.precision import full_precision
+
+
+def nearest(latents: Tensor, codebook: Tensor) -> Tensor:
+    """(N, D, h, w) -> (N, h·w) tokens in row-major order. Distances are always in fp32."""
+    with torch.no_grad(), full_precision(latents.device):
+        vectors = latents.float().flatten(2).transpose(1, 2)
+        return (codebook.square().sum(1) - 2 * vectors @ codebook.T).argmin(-1)
+
+
+def lookup(tokens: Tensor, codebook: Tensor, rows: int) -> Tensor:
+    """(N, h·w) tokens -> (N, D, h, w) codes."""
+    codes = nn.functional.embedding(tokens.long(), codebook)
+    return codes.unflatten(1, (rows, -1)).permute(0, 3, 1, 2)
+
+
+def perplexity(counts: Tensor) -> float:
+    return float(torch.special.entr(counts / counts.sum()).sum().exp())
+
+
+class Reviver(nn.Module):
+    """Moves each code that has gone unused for `patience` updates onto a recent latent."""
+
+    idle: Tensor
+
+    def __init__(self, codes: int, patience: int) -> None:
+        super().__init__()
+        self.patience = patience
+        self.register_buffer("idle", torch.full((codes,), patience))
+
+    @torch.no_grad()
+    def forward(self, codebook: Tensor, latents: Tensor, tokens: Tensor) -> None:
+        if not self.patience:
+            return
+        self.idle += 1
+        self.idle[tokens.flatten()] = 0
+        vectors = latents.float().permute(0, 2, 3, 1).flatten(0, 2)
+        dead = (self.idle > self.patience).nonzero()[: len(vectors), 0]
+        if len(dead):
+            # Badly served latents are likelier to be picked, as in k-means++.
+            error = (vectors - codebook[tokens.flatten()]).square().sum(1) + 1e-12
+            codebook[dead] = vectors[torch.multinomial(error, len(dead))]
+            self.idle[dead] = 0

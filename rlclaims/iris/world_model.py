@@ -1,0 +1,76 @@
+"""The world model: a transformer over each frame's tokens followed by the action."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from rlclaims.iris.params import WorldModelParams
+from rlclaims.iris.transformer import Transformer
+
+IGNORED = -100  # cross_entropy's label for padding
+
+
+class Prediction(NamedTuple):
+    token_logits: Tensor  # (B, T·K, codes): entry i predicts frame token i + 1
+    reward_logits: Tensor  # (B, T, 3): negative, zero, positive
+    end_logits: Tensor  # (B, T, 2)
+
+
+class WorldModel(nn.Module):
+    def __init__(self, params: WorldModelParams, codes: int, frame_tokens: int, actions: int):
+        super().__init__()
+        self.params = params
+        self.frame_tokens = frame_tokens
+        width = params.width
+        self.embed_token = nn.Embedding(codes, width)
+        self.embed_action = nn.Embedding(actions, width)
+        self.transformer = Transformer(params, params.context * (frame_tokens + 1))
+        self.token_head, self.reward_head, self.end_head = (
+            nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, classes))
+            for classes in (codes, 3, 2)
+        )
+        for module in self.modules():
+            if isinstance(module, nn.Linear | nn.Embedding):
+                nn.init.normal_(module.weight, std=0.02)
+            if isinstance(module, nn.Linear):
+                nn.init.zeros_(module.bias)
+
+    def forward(self, tokens: Tensor, actions: Tensor) -> Prediction:
+        """tokens (B, T, K) and the actions (B, T) taken on seeing them."""
+        if tokens.shape != (*actions.shape, self.frame_tokens) or actions.ndim != 2:
+            raise ValueError(
+                f"expected tokens (B, T, {self.frame_tokens}) and actions (B, T), "
+                f"not {tuple(tokens.shape)} and {tuple(actions.shape)}"
+            )
+        if tokens.shape[1] > self.params.context:
+            raise ValueError(f"{tokens.shape[1]} steps exceed the context of {self.params.context}")
+        steps = torch.cat([self.embed_token(tokens), self.embed_action(actions)[:, :, None]], dim=2)
+        hidden = self.transformer(steps.flatten(1, 2)).view(steps.shape)
+        at_action = hidden[:, :, -1]
+        # A frame's last token is followed by the action, which is not the model's to predict.
+        before_token = torch.cat([hidden[:, :, :-2], hidden[:, :, -1:]], dim=2).flatten(1, 2)
+        return Prediction(
+            self.token_head(before_token), self.reward_head(at_action), self.end_head(at_action)
+        )
+
+
+def reward_classes(rewards: Tensor, threshold: float) -> Tensor:
+    return 1 + (rewards > threshold).long() - (rewards < -threshold).long()
+
+
+def world_model_losses(
+    prediction: Prediction, tokens: Tensor, rewards: Tensor, ends: Tensor, real: Tensor
+) -> dict[str, Tensor]:
+    """Three mean cross-entropies. `rewards` are classes, and `real` (B, T) is false on padding."""
+    next_tokens = tokens.masked_fill(~real[..., None], IGNORED).flatten(1)[:, 1:]
+    labels = {
+        "token": F.pad(next_tokens, (0, 1), value=IGNORED),
+        "reward": rewards.masked_fill(~real, IGNORED),
+        "end": ends.long().masked_fill(~real, IGNORED),
+    }
+    return {
+        name: F.cross_entropy(logits.flatten(0, 1), label.flatten())
+        for (name, label), logits in zip(labels.items(), prediction, strict=True)
+    }
