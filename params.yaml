@@ -15,8 +15,8 @@ train_iris:
   epochs: 36
   cache_frames: 20000
   agent:
-    tokenizer: {stem: 4, channels: [32, 64, 128], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 8, codes: 512, code_dim: 16}
-    world_model: {context: 3, layers: 2, width: 128, heads: 4, dropout: 0.0}
+    tokenizer: {stem: 4, channels: [32, 64, 128], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 1, codes: 512, code_dim: 16}
+    world_model: {context: 3, layers: 2, width: 128, heads: 2, dropout: 0.0}
     actor_critic: {stem: 2, channels: [16, 32, 32], memory: 128}
   collection: {epochs: 32, envs: 32, steps: 96, epsilon: 0.01}
   evaluation: {every: 6, episodes: 16, temperature: 1.0}
@@ -26,3 +26,37 @@ train_iris:
   world_model_loss: {reward_threshold: 0.5, reward_weight: 2.0, rewarded_share: 0.1, weight_decay: 0.05}
   actor_critic: {start: 16, stop: 36, updates: 50, batch: 128, learning_rate: 0.002, final_rate: 0.2}
   imagination: {burn_in: 0, horizon: 3, gamma: 0.8, lambda_: 0.8, entropy: 0.02, sample_rewards: false}
+
+collect: {seed: 0, episodes: 100, episodes_per_shard: 10, max_steps: 10000, temperature: 1.0}
+
+health: {seed: 0}
+
+train_cer:
+  learning:
+    hidden: [32, 8]
+    leak: 0.0
+    learning_rate: 0.01
+    gamma: 0.99
+    discount_terminal: false
+    capacity: 65536
+    batch: 4096
+    updates: 1
+    length: 1.0
+    alpha: 0.6
+    beta: 0.4
+    delta: 0.99
+    psi: 10
+    contrast: recent
+    moves: euclidean
+  readings:
+    literal: {seeds: 100, algorithms: [dqn, per, cer_nocontrast, cer]}
+    noise_distance: {seeds: 100, algorithms: [dqn, cer], changes: {moves: noise}}
+    discounted: {seeds: 30, algorithms: [dqn, cer], changes: {discount_terminal: true}}
+    more_updates: {seeds: 30, algorithms: [dqn, cer], changes: {updates: 4}}
+    random_contrast: {seeds: 30, algorithms: [dqn, cer], changes: {contrast: random}}
+    waypoints_only: {seeds: 30, algorithms: [dqn, cer], changes: {moves: waypoints}}
+  experiments:
+    exp1: {grid: {size: 8, only_w1: 10, timeout: 100}, epsilon_decay: 0.995, episodes: 1000}
+    exp2: {grid: {size: 8, only_w1: 2, only_w2: 2, both: 10, timeout: 160}, epsilon_decay: 0.995, episodes: 1000}
+    exp3: {grid: {size: 12, only_w1: 10, timeout: 240}, epsilon_decay: 0.999, episodes: 5000}
+    exp4: {grid: {size: 8, only_w1: -1, only_w2: -1, both: 10, timeout: 160}, epsilon_decay: 0.999, episodes: 5000}

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rlclaims.iris.params import TokenizerParams
+from rlclaims.iris.precision import attend, for_attention
 
 
 def _norm(width: int, params: TokenizerParams) -> nn.GroupNorm:
@@ -38,8 +39,8 @@ class Attention(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         places = self.norm(x).permute(0, 2, 3, 1)  # (N, h, w, C)
-        q, k, v = self.qkv(places).flatten(1, 2)[:, None].chunk(3, dim=-1)
-        mixed = F.scaled_dot_product_attention(q, k, v).reshape(places.shape)
+        q, k, v = for_attention(self.qkv(places)).flatten(1, 2)[:, None].chunk(3, dim=-1)
+        mixed = attend(q, k, v).reshape(places.shape)
         return x + self.proj(mixed).permute(0, 3, 1, 2)
 
 

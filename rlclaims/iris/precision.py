@@ -1,6 +1,8 @@
 """Where bf16 is used."""
 
 import torch
+from torch import Tensor
+from torch.nn import functional as F
 
 
 def autocast(precision: str, device: torch.device) -> torch.autocast:
@@ -8,6 +10,24 @@ def autocast(precision: str, device: torch.device) -> torch.autocast:
     native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     enabled = precision == "bf16" or (precision == "auto" and native)
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def attend(
+    query: Tensor,
+    keys: Tensor,
+    values: Tensor,
+    mask: Tensor | None = None,
+    dropout: float = 0,
+    causal: bool = False,
+) -> Tensor:
+    """Fused attention in the dtype of its inputs, which `for_attention` chooses."""
+    with full_precision(query.device):
+        return F.scaled_dot_product_attention(query, keys, values, mask, dropout, causal)
+
+
+def for_attention(qkv: Tensor) -> Tensor:
+    """The CPU's fused attention is several times slower in bf16 than in fp32."""
+    return qkv.float() if qkv.is_cpu else qkv
 
 
 def full_precision(device: torch.device) -> torch.autocast:

@@ -2,9 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from rlclaims.iris.params import WorldModelParams
+from rlclaims.iris.precision import attend, for_attention
 
 
 class Cache:
@@ -36,7 +36,8 @@ class Block(nn.Module):
         self.dropout = nn.Dropout(params.dropout)
 
     def forward(self, x: Tensor, cache: Cache | None, layer: int) -> Tensor:
-        qkv = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        qkv = for_attention(self.qkv(self.norm1(x)))
+        qkv = qkv.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query, keys, values = qkv
         if cache is not None:
             keys, values = cache.extend(layer, qkv[1:])
@@ -45,7 +46,7 @@ class Block(nn.Module):
         if 1 < new < total:
             mask = torch.ones(new, total, dtype=torch.bool, device=x.device).tril(total - new)
         dropout = self.dropout.p * self.training
-        mixed = F.scaled_dot_product_attention(query, keys, values, mask, dropout, new == total)
+        mixed = attend(query, keys, values, mask, dropout, new == total)
         x = x + self.dropout(self.proj(mixed.transpose(1, 2).flatten(2)))
         return x + self.dropout(self.mlp(self.norm2(x)))
 

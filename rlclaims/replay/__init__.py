@@ -1,0 +1,12 @@
+"""Uniform, prioritized and contrastive replay, and the study that compares them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "uniform": ["Batch", "UniformReplay"],
+        "prioritized": ["PrioritizedReplay"],
+        "contrastive": ["ContrastiveReplay"],
+    },
+)
