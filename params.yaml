@@ -5,6 +5,7 @@ compute:  # where the work runs; no stage depends on these
   workers: 0
   scheduler: null
   device: auto
+  weights: null
 
 train_iris:
   seed: 0
@@ -29,7 +30,43 @@ train_iris:
 
 collect: {seed: 0, episodes: 100, episodes_per_shard: 10, max_steps: 10000, temperature: 1.0}
 
-health: {seed: 0}
+gradcam: {target: dot, layer: null}
+
+embed:
+  seed: 0
+  threshold: 0.5
+  min_area: 49
+  crop_size: 112
+  precision: auto
+  crops: 40000
+  counted: nonzero
+  weights: {name: timm/resnet50.tv_in1k, sha256: 5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888}
+
+analyze: {seed: 0, baseline: crops, resamples: 400, null_draws: 40, null_crops: 60000, maps_per_code: 20}
+
+ground: {seed: 0, min_support: 30, frames: 400, swaps_per_code: 8}
+
+sweep:
+  seed: 0
+  frames: 1500
+  crops: 6000
+  crop_size: 64
+  targets: [sum, distance, log_probability, decoder]
+  thresholds: [0.3, 0.7]
+  min_areas: [16, 196]
+
+train_controls:
+  seeds: 3
+  precision: auto
+  frames: 10000
+  updates: 800
+  tokenizer: {stem: 4, channels: [32, 64, 64], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 1, codes: 512, code_dim: 16}
+  optimization: {batch: 32, learning_rate: 0.002, final_rate: 0.02}
+  loss: {commitment: 0.25, absolute: 0.0, squared: 10.0, perceptual: 0.0, revive_after: 50}
+  alignment: 1.0
+  unseen: [sand, path, cow, zombie]
+
+controls: {frames: 10000, tile_codes: 512}
 
 train_cer:
   learning:
@@ -60,3 +97,5 @@ train_cer:
     exp2: {grid: {size: 8, only_w1: 2, only_w2: 2, both: 10, timeout: 160}, epsilon_decay: 0.995, episodes: 1000}
     exp3: {grid: {size: 12, only_w1: 10, timeout: 240}, epsilon_decay: 0.999, episodes: 5000}
     exp4: {grid: {size: 8, only_w1: -1, only_w2: -1, both: 10, timeout: 160}, epsilon_decay: 0.999, episodes: 5000}
+
+plot: {dpi: 130}

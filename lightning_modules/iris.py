@@ -22,13 +22,13 @@ from rlclaims.iris.play import Actor, Worlds, play, world_seed
 from rlclaims.iris.precision import autocast
 from rlclaims.iris.quantizer import Reviver, perplexity
 from rlclaims.iris.store import Store
-from rlclaims.stats import crafter_score
+from rlclaims.envs.score import crafter_score
 
 Row = dict[str, float]
 
 
 class IrisTraining(pl.LightningModule):
-    """Carries on from the last whole epoch in `folder`. `on_epoch` gets each row of `history`."""
+    """Carries on from the last whole epoch in `folder`."""
 
     def __init__(
         self,
@@ -38,11 +38,10 @@ class IrisTraining(pl.LightningModule):
         *,
         workers: int = 1,
         lpips: Lpips | None = None,
-        on_epoch: Callable[[Row], None] = lambda row: None,
     ) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.params, self.folder, self.on_epoch = params, folder, on_epoch
+        self.params, self.folder = params, folder
         self.make_env, self.workers = make_env, workers
         torch.manual_seed(params.seed)
         self.agent = Agent(params.agent, int(make_env().action_space.n))  # type: ignore[attr-defined]
@@ -55,7 +54,9 @@ class IrisTraining(pl.LightningModule):
             self.load_state_dict(state["module"])
             self.history, self.saved_optimizers = state["history"], state["optimizers"]
 
-    def fit(self, devices: int = 1) -> Agent:
+    def fit(self, devices: int = 1, on_epoch: Callable[[Row], None] = lambda row: None) -> Agent:
+        """`on_epoch` gets each new row of `history`."""
+        self.on_epoch = on_epoch
         if remaining := self.params.epochs - len(self.history):
             strategy = "ddp_find_unused_parameters_true" if devices > 1 else "auto"
             self.pool = EnvPool(self.make_env, self.workers)
@@ -112,10 +113,7 @@ class IrisTraining(pl.LightningModule):
             else:
                 losses = getattr(self.learner, f"{name}_losses")()
         self.manual_backward(torch.stack(list(losses.values())).sum())
-        torch.nn.utils.clip_grad_norm_(network.parameters(), optim.MAX_GRADIENT_NORM, foreach=True)
-        optim.set_learning_rate(optimizer, self.params.phases[name], done)
-        optimizer.step()
-        optimizer.zero_grad()
+        optim.step(optimizer, self.params.phases[name], done)
         if name == "tokenizer":
             self.usage += trip.tokens.flatten().bincount(minlength=len(self.usage))
             self.reviver(network.codebook, trip.latents, trip.tokens)

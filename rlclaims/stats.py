@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rlclaims.envs.score import crafter_score as crafter_score
+
 DRAWS = 10_000
 
 
@@ -50,6 +52,27 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
     return np.divide(numerator, np.where(np.equal(denominator, 0), np.nan, denominator))
 
 
+def pooled_mean(values: ArrayLike, episode: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Under each resample of episodes, the mean of values (N, ...) that are not NaN."""
+    values = np.asarray(values, np.float64).reshape(len(episode), -1)
+    parts = np.nansum(values, axis=1), np.isfinite(values).sum(axis=1)
+    total, count = (weights @ np.bincount(episode, part, weights.shape[1]) for part in parts)
+    return ratio(total, count)
+
+
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Spearman's, row by row, over the columns where both are defined."""
+    from scipy.stats import rankdata
+
+    undefined = np.isnan(first + second)
+    middle = ((~undefined).sum(axis=1, keepdims=True) + 1) / 2
+    a, b = (
+        np.where(undefined, 0, rankdata(np.where(undefined, np.inf, x), axis=1) - middle)
+        for x in (first, second)
+    )
+    return ratio((a * b).sum(axis=1), np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)))
+
+
 def proportion(successes: int, trials: int, alpha: float = 0.05) -> Estimate:
     """The exact (Clopper-Pearson) interval, which unlike the bootstrap has width at 0 and 1."""
     from scipy.stats import binomtest
@@ -71,9 +94,3 @@ def probability_of_improvement(ours: ArrayLike, theirs: ArrayLike) -> Estimate:
     return estimate(((weights @ wins) * weights).sum(axis=1) / wins.size)
 
 
-def crafter_score(success_percentages: ArrayLike) -> float:
-    """exp(mean(log(1 + s))) − 1 over the 22 achievements' success rates, in percent."""
-    rates = np.asarray(success_percentages, np.float64)
-    if rates.shape != (22,) or not ((rates >= 0) & (rates <= 100)).all():
-        raise ValueError(f"expected 22 percentages from 0 to 100, not {rates.tolist()}")
-    return float(np.expm1(np.log1p(rates).mean()))

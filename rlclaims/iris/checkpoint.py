@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from rlclaims.artifacts.weights import read_tensors, unpack_weights, write_weights
+from rlclaims.envs.screen import ACTIONS
 from rlclaims.errors import UserError
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.params import AgentParams
@@ -79,3 +80,14 @@ def load_agent(path: str | PathLike[str]) -> Agent:
         if not tensor.isfinite().all():
             raise UserError(f"{path} holds NaN or infinite weights, in {name}")
     return agent.eval()
+
+
+def load_crafter_agent(path: Path) -> Agent:
+    agent = load_agent(path)
+    if agent.actions != ACTIONS:
+        raise UserError(
+            f"{path} is for another game: it has {agent.actions} actions, and Crafter has {ACTIONS}."
+        )
+    return agent
+
+

@@ -23,8 +23,12 @@ def adam(network: nn.Module, weight_decay: float = 0) -> torch.optim.AdamW:
     return torch.optim.AdamW(groups, fused=True)
 
 
-def set_learning_rate(optimizer: torch.optim.Optimizer, plan: Optimization, done: float) -> None:
-    """Cosine decay, `done` of the way through training."""
+def step(optimizer: torch.optim.Optimizer, plan: Optimization, done: float) -> None:
+    """Clip the gradient and take a step, `done` of the way through a cosine decay."""
+    weights = [p for group in optimizer.param_groups for p in group["params"]]
+    nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True)
     left = plan.final_rate + (1 - plan.final_rate) * (1 + math.cos(math.pi * done)) / 2
     for group in optimizer.param_groups:
         group["lr"] = plan.learning_rate * left
+    optimizer.step()
+    optimizer.zero_grad()

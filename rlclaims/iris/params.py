@@ -175,13 +175,3 @@ class TrainIris(Training):
         return self
 
 
-class Collect(Params):
-    seed: Seed = Field(description="Seeds the held-out worlds and the actions.")
-    episodes: Annotated[Count, Field(ge=4, le=100_000, description="Held-out episodes.")]
-    episodes_per_shard: Size = Field(description="Episodes played together and stored together.")
-    max_steps: Annotated[Count, Field(ge=8, le=10_000, description="An episode's time limit.")]
-    temperature: Positive = Field(description="The policy's temperature.")
-
-
-class Health(Params):
-    seed: Seed = Field(description="Seeds the blind twin, the shuffle and the examples.")

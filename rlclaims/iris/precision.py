@@ -5,11 +5,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 
-def autocast(precision: str, device: torch.device) -> torch.autocast:
+def uses_bf16(precision: str, device_type: str) -> bool:
     """`auto` leaves CUDA in fp32, because bf16 has not been run on a GPU."""
-    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    enabled = precision == "bf16" or (precision == "auto" and native)
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    native = device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return precision == "bf16" or (precision == "auto" and native)
+
+
+def autocast(precision: str, device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bf16(precision, device.type))
 
 
 def attend(

@@ -50,7 +50,10 @@ class Tokenizer(nn.Module):
 
     def encode(self, frames: Tensor) -> Tensor:
         with torch.no_grad():
-            return quantizer.nearest(self.latents(frames), self.codebook)
+            return self.quantize(self.latents(frames))
+
+    def quantize(self, latents: Tensor) -> Tensor:
+        return quantizer.nearest(latents, self.codebook)
 
     def render(self, latents: Tensor) -> Tensor:
         return self.decoder(latents)
@@ -64,7 +67,7 @@ class Tokenizer(nn.Module):
 
     def forward(self, frames: Tensor) -> Pass:
         latents = self.latents(frames).float()
-        tokens = quantizer.nearest(latents, self.codebook)
+        tokens = self.quantize(latents)
         codes = quantizer.lookup(tokens, self.codebook, self.params.side)
         quantized = latents + (codes - latents).detach()
         reconstructions = self.render(quantized).float()

@@ -1,0 +1,52 @@
+"""Training the small tokenizers that test K8 and K9."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+
+from lightning_modules.trainer import make_trainer
+from rlclaims.codes.controls import Alignment, build
+from rlclaims.codes.control_params import TrainControls
+from rlclaims.iris import optim
+from rlclaims.iris.precision import autocast
+from rlclaims.iris.quantizer import Reviver
+from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
+
+
+
+class ControlTraining(pl.LightningModule):
+    """The variants share a seed's initial weights and batches."""
+
+    def __init__(self, variant: str, params: TrainControls, seed: int) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.params, self.seed = params, seed
+        torch.manual_seed(seed)
+        self.tokenizer = build(variant, params.tokenizer)
+        self.alignment = Alignment(params.tokenizer, params.unseen) if variant == "aligned" else None
+        self.reviver = Reviver(params.tokenizer.codes, params.loss.revive_after)
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return optim.adam(self)
+
+    def training_step(self, batch: tuple[torch.Tensor, torch.Tensor], batch_idx: int) -> None:
+        frames, tiles = batch
+        with autocast(self.params.precision, self.device):
+            trip = self.tokenizer(frames)
+            losses = list(tokenizer_losses(trip, self.params.loss).values())
+            if self.alignment:
+                losses.append(self.params.alignment * self.alignment(trip.quantized, tiles))
+        self.manual_backward(torch.stack(losses).sum())
+        optim.step(self.trainer.optimizers[0], self.params.optimization, batch_idx / self.params.updates)
+        self.reviver(self.tokenizer.codebook, trip.latents, trip.tokens)
+
+    def fit(self, frames: np.ndarray, tiles: np.ndarray) -> Tokenizer:
+        def batches() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+            shape = self.params.updates, self.params.optimization.batch
+            for rows in np.random.default_rng(self.seed).integers(len(frames), size=shape):
+                yield torch.from_numpy(frames[rows]), torch.from_numpy(tiles[rows])
+
+        make_trainer().fit(self, batches())
+        return self.tokenizer.eval()

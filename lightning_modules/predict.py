@@ -1,0 +1,78 @@
+"""Grad-CAM and embedding, as predict steps."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from safetensors.torch import load_file
+
+from lightning_modules.trainer import accelerator, make_trainer
+from rlclaims.codes import cam, crops
+from rlclaims.codes.embedder import WIDTH, Embedder
+from rlclaims.codes.params import GradCam
+from rlclaims.codes.protocol import CodeTokenizer
+from rlclaims.iris.precision import uses_bf16
+
+FRAMES_A_STEP = 256
+CROPS_A_STEP = 16
+
+
+class Frames(pl.LightningDataModule):
+    def __init__(self, frames: np.ndarray, tokens: np.ndarray) -> None:
+        super().__init__()
+        self.columns = [torch.from_numpy(a).split(FRAMES_A_STEP) for a in (frames, tokens)]
+
+    def predict_dataloader(self) -> Iterator[tuple[torch.Tensor, ...]]:
+        return zip(*self.columns, strict=True)
+
+
+class Crops(pl.LightningDataModule):
+    """Pixels are cut from the frames on demand."""
+
+    def __init__(self, frames: np.ndarray, boxes: np.ndarray, size: int) -> None:
+        super().__init__()
+        self.frames, self.boxes, self.size = frames, boxes, size
+
+    def predict_dataloader(self) -> Iterator[torch.Tensor]:
+        for start in range(0, len(self.boxes), CROPS_A_STEP):
+            boxes = self.boxes[start : start + CROPS_A_STEP]
+            yield torch.from_numpy(crops.cut(self.frames, boxes, self.size))
+
+
+class Heatmaps(pl.LightningModule):
+    def __init__(self, tokenizer: CodeTokenizer, params: GradCam) -> None:
+        super().__init__()
+        self.tokenizer, self.params = tokenizer, params
+
+    def predict_step(self, batch: tuple[torch.Tensor, torch.Tensor]) -> dict[str, np.ndarray]:
+        frames, tokens = batch
+        maps = cam.gradcam(self.tokenizer, frames, self.params.target, self.params.layer, tokens)
+        return cam.normalized(maps)
+
+    def of(self, frames: np.ndarray, tokens: np.ndarray) -> dict[str, np.ndarray]:
+        parts: Any = make_trainer().predict(self, datamodule=Frames(frames, tokens))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+@cache
+def _embedder(weights: Path, bf16: bool) -> Embedder:
+    return Embedder(load_file(weights), torch.bfloat16 if bf16 else torch.float32)
+
+
+class Embeddings(pl.LightningModule):
+    def __init__(self, weights: Path, precision: str) -> None:
+        super().__init__()
+        self.embedder = _embedder(weights, uses_bf16(precision, accelerator()))
+
+    def predict_step(self, batch: torch.Tensor) -> np.ndarray:
+        return self.embedder(batch).cpu().numpy()
+
+    def of(self, frames: np.ndarray, boxes: np.ndarray, size: int) -> np.ndarray:
+        if not len(boxes):
+            return np.zeros((0, WIDTH), np.float16)
+        parts: Any = make_trainer().predict(self, datamodule=Crops(frames, boxes, size))
+        return np.concatenate(parts)

@@ -1,0 +1,121 @@
+"""Grad-CAM (Selvaraju et al.) for each selected code, with the other codes masked."""
+
+from typing import Any, get_args
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rlclaims.codes.params import Target
+from rlclaims.codes.protocol import CodeTokenizer
+from rlclaims.errors import UserError
+from rlclaims.iris.quantizer import lookup
+
+CHUNK = 16
+
+
+def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
+    layers = sorted(tokenizer.cam_layers())
+    if layer is None:
+        return min(layers, key=lambda size: abs(np.log2(size / 8)))
+    if layer not in layers:
+        raise UserError(f"Grad-CAM's layer is {layer}, but the tokenizer's layers are {layers}")
+    return layer
+
+
+def gradcam(
+    tokenizer: CodeTokenizer,
+    frames: Tensor,
+    target: Target = "dot",
+    layer: int | None = None,
+    tokens: Tensor | None = None,
+) -> Tensor:
+    """uint8 frames (N, 64, 64, 3) -> (N, positions, H, W), at the layer's own resolution.
+
+    `tokens` (N, positions) puts other codes in place of those that the frames select. Each frame
+    takes one forward pass, and each position one backward pass through the layers after `layer`.
+    """
+    if target not in get_args(Target):
+        raise UserError(f"target must be one of {get_args(Target)}, not {target!r}")
+    module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
+    maps = []
+    with torch.inference_mode(False):
+        for start in range(0, max(len(frames), 1), CHUNK):
+            chunk = frames[start : start + CHUNK].to(tokenizer.codebook.device)
+            chosen = None if tokens is None else tokens[start : start + CHUNK].to(chunk.device)
+            maps.append(_maps(tokenizer, module, chunk, target, chosen))
+    return torch.cat(maps)
+
+
+def _maps(
+    tokenizer: CodeTokenizer, layer: nn.Module, frames: Tensor, target: str, tokens: Tensor | None
+) -> Tensor:
+    activations, latents = _forward(tokenizer, layer, frames)
+    codebook = tokenizer.codebook.detach()
+    if tokens is None:
+        tokens = _select(tokenizer, frames, latents.detach())
+    codes = lookup(tokens, codebook, latents.shape[2])
+    masks = torch.eye(tokens.shape[1], device=frames.device).view(-1, *latents.shape[2:])
+    with torch.enable_grad():
+        if target == "decoder":
+            slopes = (_slope(tokenizer.render, codes * mask) * mask for mask in masks)
+        else:
+            slope = _encoder_slope(target, latents.detach(), codes, tokens, codebook)
+            slopes = (slope * mask for mask in masks)
+        weights = [
+            torch.autograd.grad(latents, activations, slope, retain_graph=True)[0].mean((2, 3))
+            for slope in slopes
+        ]
+    return torch.einsum("npc,nchw->nphw", torch.stack(weights, 1), activations.detach()).relu()
+
+
+def _forward(tokenizer: CodeTokenizer, layer: nn.Module, frames: Tensor) -> tuple[Tensor, Tensor]:
+    """The layer's output and the latents, with a graph that starts only at that layer."""
+    seen = []
+
+    def begin_graph(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
+        torch.set_grad_enabled(True)
+        seen.append(output.detach().requires_grad_())
+        return seen[-1].clone()  # the next layer may work in place
+
+    with layer.register_forward_hook(begin_graph), torch.no_grad():
+        latents = tokenizer.latents(frames)
+    if len(seen) != 1 or not latents.requires_grad:
+        raise UserError("latents() must call each of cam_layers() once, and keep its gradient")
+    return seen[0], latents
+
+
+@torch.no_grad()
+def _select(tokenizer: CodeTokenizer, frames: Tensor, latents: Tensor) -> Tensor:
+    quantize = getattr(tokenizer, "quantize", None)  # optional: it saves a second forward pass
+    return quantize(latents) if quantize else tokenizer.encode(frames)
+
+
+def _slope(function: Any, at: Tensor) -> Tensor:
+    at = at.detach().requires_grad_()
+    return torch.autograd.grad(function(at).sum(), at)[0]
+
+
+def _encoder_slope(
+    target: str, latents: Tensor, codes: Tensor, tokens: Tensor, codebook: Tensor
+) -> Tensor:
+    """The gradient of each position's target in that position's latent."""
+    if target == "dot":
+        return codes
+    if target == "sum":
+        return torch.ones_like(latents)
+    if target == "distance":
+        return _slope(lambda z: -(z - codes).norm(dim=1), latents)
+
+    def log_probability(z: Tensor) -> Tensor:
+        closeness = 2 * z.flatten(2).mT @ codebook.T - codebook.square().sum(1)
+        return closeness.log_softmax(-1).gather(-1, tokens[..., None].long())
+
+    return _slope(log_probability, latents)
+
+
+def normalized(maps: Tensor) -> dict[str, np.ndarray]:
+    """Maps scaled to a peak of 1 in fp16, and their peaks. A peak of 0 marks an all-zero map."""
+    peaks = maps.amax((-2, -1))
+    scaled = maps / peaks.where(peaks > 0, 1)[..., None, None]
+    return {"maps": scaled.half().cpu().numpy(), "peaks": peaks.cpu().numpy()}

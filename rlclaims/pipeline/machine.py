@@ -1,0 +1,48 @@
+"""What, besides code and parameters, can change a result."""
+
+import os
+import platform
+import re
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+import psutil
+
+VERSIONS = Path("versions.txt")
+_LIBRARIES = (
+    "crafter", "matplotlib", "numba", "numpy", "opencv-python-headless", "opensimplex", "pandas",
+    "pillow", "pytorch-lightning", "scikit-learn", "scipy", "seaborn", "torch", "torchvision",
+)  # fmt: skip
+
+
+def versions() -> str:
+    """The content of `versions.txt`, on which every stage depends."""
+    return "".join(f"{name}=={version(name).partition('+')[0]}\n" for name in _LIBRARIES)
+
+
+def cores() -> int:
+    from joblib import cpu_count  # knows of affinity and of containers' limits
+
+    return cpu_count()
+
+
+def hardware() -> dict[str, object]:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return {
+        "cpu": named[1] if named else platform.machine(),
+        "cores": cores(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30),
+        "system": platform.system(),
+        "python": platform.python_version(),
+    }
+
+
+def commit() -> str:
+    """Of the code that is running, or the release's version if that is not a checkout."""
+    root = Path(__file__).resolve().parents[2]
+    if not (root / ".git").exists():
+        return f"v{version('rlclaims')}"
+    git = ["git", "-C", os.fspath(root), "rev-parse", "--short", "HEAD"]
+    return subprocess.run(git, capture_output=True, text=True, check=False).stdout.strip()

@@ -1,0 +1,1 @@
+NAMES = {"dqn": "DQN", "per": "PER", "cer_nocontrast": "CER without contrast", "cer": "CER"}

@@ -1,0 +1,27 @@
+"""Keeps the project README's results equal to the published ones: `python -m` this, or with --check."""
+
+import re
+import sys
+from pathlib import Path
+
+from rlclaims.artifacts.tables import read_json
+from rlclaims.report.scorecard import headline
+
+_BLOCK = re.compile(r"(<!-- results -->\n).*?(<!-- /results -->)", re.DOTALL)
+
+
+def refreshed(readme: str, reports: Path) -> str:
+    results = headline(read_json(reports / "claims.json"))
+    text, blocks = _BLOCK.subn(lambda match: f"{match[1]}{results}\n{match[2]}", readme)
+    if blocks != 1:
+        raise ValueError("the README needs one block from <!-- results --> to <!-- /results -->")
+    return text
+
+
+if __name__ == "__main__":
+    path = Path("README.md")
+    fresh = refreshed(path.read_text("utf-8"), Path("reports"))
+    if "--check" not in sys.argv:
+        path.write_text(fresh, "utf-8")
+    elif fresh != path.read_text("utf-8"):
+        sys.exit("README.md's results differ from reports/claims.json. Run `make publish`.")

@@ -1,0 +1,26 @@
+"""The replay study's tables."""
+
+from rlclaims.artifacts.arrays import read_arrays
+from rlclaims.artifacts.layout import replay_runs
+from rlclaims.artifacts.results import write_results
+from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.replay import analysis
+from rlclaims.replay.params import TrainCer
+
+
+def main(run: Stage) -> None:
+    tables = analysis.tables(
+        run.params(TrainCer),
+        lambda name, arm: read_arrays(replay_runs(name, arm.reading, arm.algorithm), "runs"),
+    )
+    write_results("analyze_cer", **tables)
+    summary = tables["summary"].set_index(analysis.KEYS)
+    for keys, curve in tables["curves"].query("reading == 'literal'").groupby(analysis.KEYS):
+        settings = run.settings | dict(zip(analysis.KEYS, keys, strict=True))
+        child = run.tracker.start("cer", " ".join(keys[1:]), settings, parent=run.run)
+        steps = [(row.episode, {"return": row.value}) for row in curve.itertuples()]
+        run.tracker.log(child, [*steps, (0, summary.loc[keys].to_dict())])
+
+
+if __name__ == "__main__":
+    run_stage(main, "cer")

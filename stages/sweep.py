@@ -1,0 +1,44 @@
+"""Repeat K1 to K4 on a sample of frames, changing one open choice of the method at a time."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lightning_modules.reading import Sample, measure_reading
+from rlclaims.artifacts.arrays import Arrays, read_arrays
+from rlclaims.artifacts.layout import EPISODES, MODELS
+from rlclaims.artifacts.pretrained import find_weights
+from rlclaims.artifacts.results import estimates_table, write_results
+from rlclaims.artifacts.shards import Shards
+from rlclaims.codes.cam import resolve_layer
+from rlclaims.codes.params import Analyze, Embed, GradCam, Sweep
+from rlclaims.codes.subject import load_subject
+from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.stats import Estimate
+
+
+def one_reading(
+    models: Path, sample: Sample, cam: GradCam, embed: Embed, analyze: Analyze, weights: Path
+) -> Arrays:
+    found = measure_reading(load_subject(models).tokenizer, sample, cam, embed, analyze, weights)
+    return {name: np.array(estimate) for name, estimate in found.estimates.items()}
+
+
+def main(run: Stage) -> None:
+    params, embed, tokenizer = run.params(Sweep), run.params(Embed), load_subject(MODELS).tokenizer
+    cam = run.params(GradCam)
+    cam = cam.model_copy(update={"layer": resolve_layer(tokenizer, cam.layer)})
+    readings = params.readings(cam, embed, sorted(tokenizer.cam_layers()))
+    sample = Sample.of(Shards(EPISODES, "episodes"), params.frames, params.seed)
+    weights = find_weights(embed.weights.name, embed.weights.sha256)
+    jobs = [(MODELS.absolute(), sample, *reading, run.params(Analyze), weights) for reading in readings.values()]
+    tables = [
+        estimates_table({k: Estimate(*v) for k, v in read_arrays(path, "readings").items()}).assign(reading=name)
+        for name, path in zip(readings, run.fan_out("readings", one_reading, jobs), strict=True)
+    ]
+    write_results("sweep", readings=pd.concat(tables))
+
+
+if __name__ == "__main__":
+    run_stage(main)
