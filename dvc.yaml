@@ -514,7 +514,6 @@ stages:
       - rlclaims/codes/params.py
       - rlclaims/envs/grid.py
       - rlclaims/envs/score.py
-      - rlclaims/envs/screen.py
       - rlclaims/iris/params.py
       - rlclaims/replay/names.py
       - rlclaims/replay/params.py

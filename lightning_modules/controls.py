@@ -7,13 +7,12 @@ import pytorch_lightning as pl
 import torch
 
 from lightning_modules.trainer import make_trainer
-from rlclaims.codes.controls import Alignment, build
 from rlclaims.codes.control_params import TrainControls
+from rlclaims.codes.controls import Alignment, build
 from rlclaims.iris import optim
 from rlclaims.iris.precision import autocast
 from rlclaims.iris.quantizer import Reviver
 from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
-
 
 
 class ControlTraining(pl.LightningModule):
@@ -25,7 +24,9 @@ class ControlTraining(pl.LightningModule):
         self.params, self.seed = params, seed
         torch.manual_seed(seed)
         self.tokenizer = build(variant, params.tokenizer)
-        self.alignment = Alignment(params.tokenizer, params.unseen) if variant == "aligned" else None
+        self.alignment = (
+            Alignment(params.tokenizer, params.unseen) if variant == "aligned" else None
+        )
         self.reviver = Reviver(params.tokenizer.codes, params.loss.revive_after)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
@@ -39,7 +40,9 @@ class ControlTraining(pl.LightningModule):
             if self.alignment:
                 losses.append(self.params.alignment * self.alignment(trip.quantized, tiles))
         self.manual_backward(torch.stack(losses).sum())
-        optim.step(self.trainer.optimizers[0], self.params.optimization, batch_idx / self.params.updates)
+        optim.step(
+            self.trainer.optimizers[0], self.params.optimization, batch_idx / self.params.updates
+        )
         self.reviver(self.tokenizer.codebook, trip.latents, trip.tokens)
 
     def fit(self, frames: np.ndarray, tiles: np.ndarray) -> Tokenizer:

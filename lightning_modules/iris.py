@@ -13,6 +13,7 @@ from lightning_modules.trainer import make_trainer
 from rlclaims.artifacts.arrays import read_arrays, write_arrays
 from rlclaims.artifacts.weights import read_weights, write_weights
 from rlclaims.envs.pool import EnvPool, MakeEnv
+from rlclaims.envs.score import crafter_score
 from rlclaims.iris import optim
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.learner import Learner
@@ -22,7 +23,6 @@ from rlclaims.iris.play import Actor, Worlds, play, world_seed
 from rlclaims.iris.precision import autocast
 from rlclaims.iris.quantizer import Reviver, perplexity
 from rlclaims.iris.store import Store
-from rlclaims.envs.score import crafter_score
 
 Row = dict[str, float]
 

@@ -41,7 +41,9 @@ def measure_reading(
     kept = boxes.iloc[crops.subsample(len(boxes), embed.crops, np.random.default_rng(embed.seed))]
     todo, which = crops.distinct(kept)
     vectors = Embeddings(weights, embed.precision).of(frames, todo, embed.crop_size)
-    seen = Sightings(tokens, heat["peaks"] > 0, episode, episodes, len(tokenizer.codebook), embed.counted)
+    seen = Sightings(
+        tokens, heat["peaks"] > 0, episode, episodes, len(tokenizer.codebook), embed.counted
+    )
     return measure(
         seen,
         lambda frame, position: heat["maps"][frame, position],

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -50,7 +50,9 @@ def check() -> None:
     sections = params.load()
     sections["compute"].apply()
     needs = check_machine(sections)
-    duration = f"{needs.minutes:.0f} minutes" if needs.minutes < 180 else f"{needs.minutes / 60:.0f} hours"
+    duration = (
+        f"{needs.minutes:.0f} minutes" if needs.minutes < 180 else f"{needs.minutes / 60:.0f} hours"
+    )
     print(
         f"The {sections['profile']} parameters are valid. A whole run takes very roughly {duration} "
         f"on this CPU, {needs.disk_gb:.1f} GB of disk and {needs.memory_gb:.1f} GB of memory."

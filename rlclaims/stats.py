@@ -92,5 +92,3 @@ def probability_of_improvement(ours: ArrayLike, theirs: ArrayLike) -> Estimate:
     wins = (1 + np.sign(np.subtract.outer(ours, theirs))) / 2
     weights = resampling_weights(len(wins), DRAWS)
     return estimate(((weights @ wins) * weights).sum(axis=1) / wins.size)
-
-

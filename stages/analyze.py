@@ -39,16 +39,22 @@ def main(run: Stage) -> None:
         rates=analysis.rate_matrix(seen, pairs),
         partners=analysis.partners(seen),
         tsne=analysis.tsne_table(found, params.seed),
-        examples=shown.assign(episode=seen.episode[shown["frame"]], step=heat.column("step")[shown["frame"]]),
+        examples=shown.assign(
+            episode=seen.episode[shown["frame"]], step=heat.column("step")[shown["frame"]]
+        ),
     )
     pictures = {
         "frames": Shards(EPISODES, "episodes").gather("frames", frames),
-        "maps": (255 * maps_at(shown["frame"].to_numpy(), shown["position"].to_numpy())).round().astype(np.uint8),
+        "maps": (255 * maps_at(shown["frame"].to_numpy(), shown["position"].to_numpy()))
+        .round()
+        .astype(np.uint8),
         "tokens": seen.tokens[frames].reshape(-1, *shape.grid),
         "places": analysis.places(seen).reshape(-1, *shape.grid),
     }
     write_arrays(results("analyze") / "examples.npz", "examples", pictures)
-    write_arrays(RESAMPLES, "resamples", {"consistency": found.test.score, "excess": found.test.excess})
+    write_arrays(
+        RESAMPLES, "resamples", {"consistency": found.test.score, "excess": found.test.excess}
+    )
     write_json(results("analyze") / "sizes.json", analysis.sizes(seen, crops, take, params))
 
 

@@ -29,7 +29,9 @@ from rlclaims.stats import estimate, rank_correlation, resampling_weights
 def load(episodes: Path, limit: int) -> tuple[np.ndarray, Truth]:
     stored = Shards(episodes, "episodes")
     rows = subsample(len(stored), limit, np.random.default_rng(0))
-    return stored.gather("frames", rows), Truth(*(stored.gather(name, rows) for name in Truth._fields))
+    return stored.gather("frames", rows), Truth(
+        *(stored.gather(name, rows) for name in Truth._fields)
+    )
 
 
 def score(episodes: Path, limit: int, variant: str, model: Path, weights: np.ndarray) -> Arrays:
@@ -37,9 +39,16 @@ def score(episodes: Path, limit: int, variant: str, model: Path, weights: np.nda
     tokenizer = build(variant, TokenizerParams(**params)).eval()
     tokenizer.load_state_dict(state)
     frames, truth = load(episodes, limit)
-    tokens, shape, held = encode(tokenizer, frames), check_tokenizer(tokenizer), held_out(truth.episode)
+    tokens, shape, held = (
+        encode(tokenizer, frames),
+        check_tokenizer(tokenizer),
+        held_out(truth.episode),
+    )
     errors = squared_errors(tokenizer, frames[held], tokens[held], shape)
-    return {"f1": ground_truth.tile_f1(tokens, truth, shape, weights), "psnr": psnr(errors, truth.episode[held], weights)}
+    return {
+        "f1": ground_truth.tile_f1(tokens, truth, shape, weights),
+        "psnr": psnr(errors, truth.episode[held], weights),
+    }
 
 
 def main(run: Stage) -> None:
@@ -48,7 +57,13 @@ def main(run: Stage) -> None:
     sample = Sample.of(Shards(EPISODES, "episodes"), sweep.frames // 5 + 1, sweep.seed)
     weights = resampling_weights(sample.episodes, analyze.resamples)
     jobs = [
-        (EPISODES.absolute(), params.frames, variant, (CONTROLS / f"{variant}-{seed}.pt").absolute(), weights)
+        (
+            EPISODES.absolute(),
+            params.frames,
+            variant,
+            (CONTROLS / f"{variant}-{seed}.pt").absolute(),
+            weights,
+        )
         for variant in VARIANTS
         for seed in range(trained.seeds)
     ]
@@ -76,7 +91,9 @@ def main(run: Stage) -> None:
         variants=variants,
         f1=ground_truth.f1_table({"positive control": f1}),
         best_codes=grounding.best_codes().assign(reader="positive control"),
-        codes=found.codes.merge(meanings)[["code", "crops", "consistency", "excess", "concept", "gain"]],
+        codes=found.codes.merge(meanings)[
+            ["code", "crops", "consistency", "excess", "concept", "gain"]
+        ],
     )
 
 

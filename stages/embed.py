@@ -35,7 +35,11 @@ def main(run: Stage) -> None:
     params = run.params(Embed)
     played, heat = Shards(EPISODES, "episodes"), Shards(HEATMAPS, "heatmaps")
     spans = list(zip(heat.starts[:-1].tolist(), heat.starts[1:].tolist(), strict=True))
-    parts = run.fan_out("boxes", box_shard, [(path, a, params) for path, (a, _) in zip(heat.paths, spans, strict=True)])
+    parts = run.fan_out(
+        "boxes",
+        box_shard,
+        [(path, a, params) for path, (a, _) in zip(heat.paths, spans, strict=True)],
+    )
     boxes = pd.concat(pd.DataFrame(read_arrays(part, "boxes")) for part in parts)
     seen = Sightings.of(heat.column, load_subject(MODELS).shape.codes, params.counted)
     boxes, todo = selection.select(boxes, seen, params.crops, np.random.default_rng(params.seed))
@@ -45,7 +49,10 @@ def main(run: Stage) -> None:
         (path, todo[(a <= todo[:, 0]) & (todo[:, 0] < b)] - [a, 0, 0, 0, 0], weights, params)
         for path, (a, b) in zip(played.paths, spans, strict=True)
     ]
-    vectors = (read_arrays(part, "embeddings")["vectors"] for part in run.fan_out("embeddings", embed_shard, jobs))
+    vectors = (
+        read_arrays(part, "embeddings")["vectors"]
+        for part in run.fan_out("embeddings", embed_shard, jobs)
+    )
     write_crops(CROPS, boxes.assign(step=heat.column("step")[boxes["frame"]]), vectors, WIDTH)
     run.log({"crops": int((boxes["code"] >= 0).sum()), "embedded": len(todo)})
 

@@ -13,12 +13,17 @@ from rlclaims.pipeline.stage import Stage, run_stage
 
 def shard(models: Path, episodes: Path, params: GradCam) -> Arrays:
     played = read_arrays(episodes, "episodes", ["frames", "tokens", "episode", "step"])
-    maps = Heatmaps(load_subject(models).tokenizer, params).of(played.pop("frames"), played["tokens"])
+    maps = Heatmaps(load_subject(models).tokenizer, params).of(
+        played.pop("frames"), played["tokens"]
+    )
     return played | maps
 
 
 def main(run: Stage) -> None:
-    jobs = [(MODELS.absolute(), path, run.params(GradCam)) for path in Shards(EPISODES, "episodes").paths]
+    jobs = [
+        (MODELS.absolute(), path, run.params(GradCam))
+        for path in Shards(EPISODES, "episodes").paths
+    ]
     peaks = write_shards(HEATMAPS, "heatmaps", run.fan_out("heatmaps", shard, jobs)).column("peaks")
     run.log({"heatmaps": peaks.size, "zero_share": float((peaks == 0).mean())})
 

@@ -30,20 +30,31 @@ def main(run: Stage) -> None:
     fresh = sanity.untrained(tokenizer, frames, params.seed)
     readers = {
         "model": tokens,
-        "untrained": np.concatenate([encode(fresh, shard["frames"]) for shard in stored.each("frames")]),
+        "untrained": np.concatenate(
+            [encode(fresh, shard["frames"]) for shard in stored.each("frames")]
+        ),
         "position alone": np.zeros_like(tokens),
     }
     f1 = {name: ground_truth.tile_f1(t, truth, shape, weights) for name, t in readers.items()}
-    grounding, baseline = (Grounding(readers[name], truth, shape, weights, params.min_support) for name in ("model", "untrained"))
+    grounding, baseline = (
+        Grounding(readers[name], truth, shape, weights, params.min_support)
+        for name in ("model", "untrained")
+    )
     meanings, gains = grounding.meanings()
-    estimates = grounding.estimates(f1["model"][0] - f1["position alone"][0] > ground_truth.PREDICTED)
-    estimates |= {f"macro_f1_{name.split()[0]}": estimate(readout.macro(v)) for name, v in f1.items()}
+    estimates = grounding.estimates(
+        f1["model"][0] - f1["position alone"][0] > ground_truth.PREDICTED
+    )
+    estimates |= {
+        f"macro_f1_{name.split()[0]}": estimate(readout.macro(v)) for name, v in f1.items()
+    }
     for name, scores in read_arrays(RESAMPLES, "resamples").items():
         estimates[f"meaning_tracks_{name}"] = estimate(rank_correlation(scores, gains))
 
     swaps = interventions.swap_tokens(tokenizer, tokens, shape, params.swaps_per_code, rng)
     edits = interventions.edit_tiles(tokenizer, frames, truth.tiles[rows], shape, rng)
-    checks = sanity.check_maps(tokenizer, frames, tokens[rows], shape, run.params(GradCam), params.seed)
+    checks = sanity.check_maps(
+        tokenizer, frames, tokens[rows], shape, run.params(GradCam), params.seed
+    )
     by_code, by_position = grounding.tables()
     write_table(GROUNDING / "codes.csv", by_code)
     write_table(GROUNDING / "codes_at_positions.csv", by_position)
@@ -51,18 +62,31 @@ def main(run: Stage) -> None:
         "ground",
         estimates=estimates_table(estimates),
         f1=ground_truth.f1_table(f1),
-        best_codes=pd.concat([grounding.best_codes().assign(reader="model"), baseline.best_codes().assign(reader="untrained")]),
+        best_codes=pd.concat(
+            [
+                grounding.best_codes().assign(reader="model"),
+                baseline.best_codes().assign(reader="untrained"),
+            ]
+        ),
         meanings=meanings,
-        concepts=by_code.sort_values(["code", "iou"], ascending=[True, False]).groupby("code").head(4),
+        concepts=by_code.sort_values(["code", "iou"], ascending=[True, False])
+        .groupby("code")
+        .head(4),
         sanity=ground_truth.means_table(checks, episode, weights),
         interventions=pd.concat(
             [
-                ground_truth.means_table(ground_truth.swap_shares(swaps), truth.episode[swaps.frame], weights),
+                ground_truth.means_table(
+                    ground_truth.swap_shares(swaps), truth.episode[swaps.frame], weights
+                ),
                 ground_truth.means_table(ground_truth.edit_shares(*edits), episode, weights),
             ]
         ),
     )
-    write_arrays(results("ground") / "examples.npz", "examples", {"swaps": ground_truth.swap_maps(swaps, tokens, shape.codes)})
+    write_arrays(
+        results("ground") / "examples.npz",
+        "examples",
+        {"swaps": ground_truth.swap_maps(swaps, tokens, shape.codes)},
+    )
 
 
 if __name__ == "__main__":

@@ -28,12 +28,20 @@ def main(run: Stage) -> None:
     tokens, actions, episode = (stored.column(name) for name in ("tokens", "actions", "episode"))
     weights, rng = resampling_weights(params.episodes, 2000), np.random.default_rng(params.seed)
 
-    jobs = [(np.bincount(actions, minlength=ACTIONS), numbers, params) for numbers in episodes.groups(params)]
-    blind = [read_arrays(path, "blind")["returns"] for path in run.fan_out("blind", blind_twin, jobs)]
+    jobs = [
+        (np.bincount(actions, minlength=ACTIONS), numbers, params)
+        for numbers in episodes.groups(params)
+    ]
+    blind = [
+        read_arrays(path, "blind")["returns"] for path in run.fan_out("blind", blind_twin, jobs)
+    ]
     unlocked = stored.column("achievements")[np.diff(episode, append=-1) != 0]
     returns = np.bincount(episode, stored.column("rewards"))
     play, achievements = health.play_measures(returns, unlocked, np.concatenate(blind), weights)
-    errors = [squared_errors(tokenizer, s["frames"], s["tokens"], shape) for s in stored.each("frames", "tokens")]
+    errors = [
+        squared_errors(tokenizer, s["frames"], s["tokens"], shape)
+        for s in stored.each("frames", "tokens")
+    ]
     found = {
         "codes_used": estimate(health.codes_used(tokens, episode, weights)),
         "psnr": estimate(health.psnr(np.concatenate(errors), episode, weights)),
@@ -48,7 +56,9 @@ def main(run: Stage) -> None:
         clips = health.pick_clips(episode, rng)
         examples["real"] = stored.gather("frames", clips.ravel()).reshape(*clips.shape, 64, 64, 3)
         examples["imagined"] = health.dream(agent, tokens[clips[:, 0]], actions[clips], params.seed)
-    write_results("health", estimates=health.health_table(found, shape.codes), achievements=achievements)
+    write_results(
+        "health", estimates=health.health_table(found, shape.codes), achievements=achievements
+    )
     write_arrays(results("health") / "examples.npz", "examples", examples)
 
 

@@ -14,7 +14,9 @@ def main(run: Stage) -> None:
     found, profile = Results(), run.sections["profile"]
     source = found.json("train_iris/source")
     scales = {
-        "codebooks": scale.codebook_scale(profile, source, run.params(TrainIris), run.params(Collect), run.params(Embed)),
+        "codebooks": scale.codebook_scale(
+            profile, source, run.params(TrainIris), run.params(Collect), run.params(Embed)
+        ),
         "cer": scale.cer_scale(run.params(TrainCer)),
     }
     claims, sensitivity = scorecard.judge(found, profile, scales)

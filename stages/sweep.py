@@ -32,9 +32,14 @@ def main(run: Stage) -> None:
     readings = params.readings(cam, embed, sorted(tokenizer.cam_layers()))
     sample = Sample.of(Shards(EPISODES, "episodes"), params.frames, params.seed)
     weights = find_weights(embed.weights.name, embed.weights.sha256)
-    jobs = [(MODELS.absolute(), sample, *reading, run.params(Analyze), weights) for reading in readings.values()]
+    jobs = [
+        (MODELS.absolute(), sample, *reading, run.params(Analyze), weights)
+        for reading in readings.values()
+    ]
     tables = [
-        estimates_table({k: Estimate(*v) for k, v in read_arrays(path, "readings").items()}).assign(reading=name)
+        estimates_table({k: Estimate(*v) for k, v in read_arrays(path, "readings").items()}).assign(
+            reading=name
+        )
         for name, path in zip(readings, run.fan_out("readings", one_reading, jobs), strict=True)
     ]
     write_results("sweep", readings=pd.concat(tables))

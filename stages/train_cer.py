@@ -15,7 +15,12 @@ def main(run: Stage) -> None:
     params, name = run.params(TrainCer), str(run.key)
     shards = [
         [
-            (params.experiments[name], arm.algorithm, arm.learning, arm.seeds[start : start + SEEDS_A_SHARD])
+            (
+                params.experiments[name],
+                arm.algorithm,
+                arm.learning,
+                arm.seeds[start : start + SEEDS_A_SHARD],
+            )
             for start in range(0, len(arm.seeds), SEEDS_A_SHARD)
         ]
         for arm in params.arms
@@ -26,7 +31,9 @@ def main(run: Stage) -> None:
         parts = [read_arrays(files[job], "runs") for job in own]
         runs = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         write_arrays(replay_runs(name, arm.reading, arm.algorithm), "runs", runs)
-        run.log({f"{arm.reading}/{arm.algorithm}/greedy_return": float(runs["greedy_return"].mean())})
+        run.log(
+            {f"{arm.reading}/{arm.algorithm}/greedy_return": float(runs["greedy_return"].mean())}
+        )
 
 
 if __name__ == "__main__":

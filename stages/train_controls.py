@@ -20,17 +20,23 @@ def train(episodes: Path, variant: str, seed: int, params: TrainControls) -> Arr
     stored = Shards(episodes, "episodes")
     rows = np.flatnonzero(~held_out(stored.column("episode")))
     rows = np.random.default_rng(0).permutation(rows)[: params.frames]
-    tokenizer = ControlTraining(variant, params, seed).fit(stored.gather("frames", rows), stored.gather("tiles", rows))
+    tokenizer = ControlTraining(variant, params, seed).fit(
+        stored.gather("frames", rows), stored.gather("tiles", rows)
+    )
     return {name: tensor.numpy() for name, tensor in tokenizer.state_dict().items()}
 
 
 def main(run: Stage) -> None:
     params = run.params(TrainControls)
     runs = list(product(VARIANTS, range(params.seeds)))
-    parts = run.fan_out("tokenizers", train, [(EPISODES.absolute(), *each, params) for each in runs])
+    parts = run.fan_out(
+        "tokenizers", train, [(EPISODES.absolute(), *each, params) for each in runs]
+    )
     for (variant, seed), part in zip(runs, parts, strict=True):
         state = {name: torch.from_numpy(a) for name, a in read_arrays(part, "tokenizers").items()}
-        write_weights(CONTROLS / f"{variant}-{seed}.pt", "tokenizer", params.tokenizer.model_dump(), state)
+        write_weights(
+            CONTROLS / f"{variant}-{seed}.pt", "tokenizer", params.tokenizer.model_dump(), state
+        )
 
 
 if __name__ == "__main__":

@@ -25,13 +25,17 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
         for name in _text_columns(table)
     }
     with writing(path) as scratch:
-        table.assign(**guarded).to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n")
+        table.assign(**guarded).to_csv(
+            scratch, index=False, float_format="%.6g", lineterminator="\n"
+        )
 
 
 def read_table(path: Path) -> pd.DataFrame:
     with reading(path):
         table = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    return table.assign(**{name: table[name].str.removeprefix("'") for name in _text_columns(table)})
+    return table.assign(
+        **{name: table[name].str.removeprefix("'") for name in _text_columns(table)}
+    )
 
 
 def plain(value: Any) -> Any:

@@ -20,23 +20,40 @@ class Seeds:
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
 
-    def of(self, experiment: str, algorithm: str, column: str, reading: str = "literal") -> pd.Series:
+    def of(
+        self, experiment: str, algorithm: str, column: str, reading: str = "literal"
+    ) -> pd.Series:
         keys = self.table[["reading", "experiment", "algorithm"]]
-        return self.table[(keys == [reading, experiment, algorithm]).all(axis=1)].set_index("seed")[column]
+        return self.table[(keys == [reading, experiment, algorithm]).all(axis=1)].set_index("seed")[
+            column
+        ]
 
     def versus(
-        self, experiment: str, a: str, b: str, rule: Rule, column: str = "final_return", reading: str = "literal", measure: str = ""
+        self,
+        experiment: str,
+        a: str,
+        b: str,
+        rule: Rule,
+        column: str = "final_return",
+        reading: str = "literal",
+        measure: str = "",
     ) -> Part:
         def difference(column: str) -> Callable[[float], stats.Estimate]:
-            return _mean(self.of(experiment, a, column, reading) - self.of(experiment, b, column, reading))
+            return _mean(
+                self.of(experiment, a, column, reading) - self.of(experiment, b, column, reading)
+            )
 
         area = difference("area")(0.05) if column == "final_return" else None
-        return Part(measure or f"{NAMES[a]} − {NAMES[b]}, final return", difference(column), rule, area)
+        return Part(
+            measure or f"{NAMES[a]} − {NAMES[b]}, final return", difference(column), rule, area
+        )
 
 
 def _mean(values: pd.Series) -> Callable[[float], stats.Estimate]:
     values = values.dropna()
-    return cache(lambda alpha: stats.bootstrap(values, np.mean, alpha) if len(values) else UNDEFINED)
+    return cache(
+        lambda alpha: stats.bootstrap(values, np.mean, alpha) if len(values) else UNDEFINED
+    )
 
 
 def claims(table: pd.DataFrame) -> list[Claim]:
@@ -60,7 +77,14 @@ def claims(table: pd.DataFrame) -> list[Claim]:
             "With two helpful waypoints, both kinds of CER beat DQN and PER, and all end far below the best return.",
             "both end higher; all far below 9.72",
             [seeds.versus("exp2", a, b, BEATS) for a in cers for b in ("dqn", "per")]
-            + [Part(f"{name}, final return", _mean(seeds.of("exp2", a, "final_return")), Rule(high=8)) for a, name in NAMES.items()],
+            + [
+                Part(
+                    f"{name}, final return",
+                    _mean(seeds.of("exp2", a, "final_return")),
+                    Rule(high=8),
+                )
+                for a, name in NAMES.items()
+            ],
             evidence,
         ),
         claim(
@@ -81,7 +105,10 @@ def claims(table: pd.DataFrame) -> list[Claim]:
             "R4",
             "With two waypoints that hurt alone, CER is like PER, and CER without contrast ends below DQN.",
             "CER ≈ PER; no contrast < DQN",
-            [seeds.versus("exp4", "cer", "per", LIKE), seeds.versus("exp4", "dqn", "cer_nocontrast", BEATS)],
+            [
+                seeds.versus("exp4", "cer", "per", LIKE),
+                seeds.versus("exp4", "dqn", "cer_nocontrast", BEATS),
+            ],
             evidence,
         ),
         claim(
@@ -89,10 +116,35 @@ def claims(table: pd.DataFrame) -> list[Claim]:
             "Before the waypoint, CER holds both actions and separates their values more clearly and sooner than DQN; after it, the two are alike.",
             "a clear, much faster separation",
             [
-                seeds.versus("exp3", "cer", "dqn", BEATS, "gap_before", measure="CER − DQN, value gap before W1"),
-                seeds.versus("exp3", "dqn", "cer", BEATS, "first_separated", measure="episodes by which CER separates sooner"),
-                seeds.versus("exp3", "cer", "dqn", Rule(-0.5, 0.5, inclusive=True), "gap_after", measure="CER − DQN, value gap after W1"),
-                Part("share of training with both actions in CER's buffer", _mean(seeds.of("exp3", "cer", "probes_held")), Rule(low=0.5)),
+                seeds.versus(
+                    "exp3",
+                    "cer",
+                    "dqn",
+                    BEATS,
+                    "gap_before",
+                    measure="CER − DQN, value gap before W1",
+                ),
+                seeds.versus(
+                    "exp3",
+                    "dqn",
+                    "cer",
+                    BEATS,
+                    "first_separated",
+                    measure="episodes by which CER separates sooner",
+                ),
+                seeds.versus(
+                    "exp3",
+                    "cer",
+                    "dqn",
+                    Rule(-0.5, 0.5, inclusive=True),
+                    "gap_after",
+                    measure="CER − DQN, value gap after W1",
+                ),
+                Part(
+                    "share of training with both actions in CER's buffer",
+                    _mean(seeds.of("exp3", "cer", "probes_held")),
+                    Rule(low=0.5),
+                ),
             ],
             ["cer/figure4.png", "cer/buffer.png", "cer/seeds.csv"],
         ),
@@ -101,7 +153,14 @@ def claims(table: pd.DataFrame) -> list[Claim]:
             "With a useless distance function, CER is no worse than DQN.",
             "untested there",
             [
-                seeds.versus(name, "cer", "dqn", Rule(low=-1), reading="noise_distance", measure=f"CER with a noise distance − DQN, {name}")
+                seeds.versus(
+                    name,
+                    "cer",
+                    "dqn",
+                    Rule(low=-1),
+                    reading="noise_distance",
+                    measure=f"CER with a noise distance − DQN, {name}",
+                )
                 for name in experiments
                 if "noise_distance" in table["reading"].to_numpy()
             ],

@@ -24,8 +24,16 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "About 90% of heatmaps are all zero, and most codes have some that are not.",
             "90% zero; 477 of 512 codes",
             [
-                part("zero_share", "share of heatmaps that are all zero", Rule(0.8, 0.95, inclusive=True)),
-                part("codes_with_maps", "share of codes with a heatmap", Rule(low=0.85, inclusive=True)),
+                part(
+                    "zero_share",
+                    "share of heatmaps that are all zero",
+                    Rule(0.8, 0.95, inclusive=True),
+                ),
+                part(
+                    "codes_with_maps",
+                    "share of codes with a heatmap",
+                    Rule(low=0.85, inclusive=True),
+                ),
             ],
             files("sweep", "sanity"),
         ),
@@ -35,7 +43,9 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "judged by eye",
             [
                 part("map_correlation_gap", "map correlation, within − between codes", Rule(low=0)),
-                part("map_correlation_trend", "rank correlation of that with frequency", Rule(low=0)),
+                part(
+                    "map_correlation_trend", "rank correlation of that with frequency", Rule(low=0)
+                ),
             ],
             files("table1", "sweep"),
         ),
@@ -53,7 +63,13 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "K4",
             "Of the ten most consistent codes, only a handful cluster strongly.",
             "a handful of 10",
-            [part("clustered_codes", "codes with a silhouette above 0.25", Rule(high=5, inclusive=True))],
+            [
+                part(
+                    "clustered_codes",
+                    "codes with a silhouette above 0.25",
+                    Rule(high=5, inclusive=True),
+                )
+            ],
             files("figure2b"),
         ),
         Claim(
@@ -62,7 +78,11 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "the top code has just over 1%",
             [
                 part("top_share", "the top code's share", Rule(high=0.02)),
-                part("top_ten_over_median", "the top ten's mean share ÷ the median", Rule(low=2, inclusive=True)),
+                part(
+                    "top_ten_over_median",
+                    "the top ten's mean share ÷ the median",
+                    Rule(low=2, inclusive=True),
+                ),
             ],
             files("figure3"),
         ),
@@ -72,8 +92,14 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "a top rate of 18%; 0.1% of frames",
             [
                 part("top_rate", "the top co-occurrence rate", Rule(high=0.3)),
-                *(part(f"pair{n}_excess", f"pair {n}: consistency above the null", Rule(low=0.05)) for n in (1, 2)),
-                *(part(f"pair{n}_coverage", f"pair {n}: share of frames", Rule(high=0.005)) for n in (1, 2)),
+                *(
+                    part(f"pair{n}_excess", f"pair {n}: consistency above the null", Rule(low=0.05))
+                    for n in (1, 2)
+                ),
+                *(
+                    part(f"pair{n}_coverage", f"pair {n}: share of frames", Rule(high=0.005))
+                    for n in (1, 2)
+                ),
             ],
             files("figure4", "table4"),
         ),
@@ -81,7 +107,11 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "K7",
             "Interpretable codes and pairs may not cover 10% of observations.",
             "under 10%",
-            [part("coverage", "held-out frames with a consistent code or top pair", Rule(high=0.1))],
+            [
+                part(
+                    "coverage", "held-out frames with a consistent code or top pair", Rule(high=0.1)
+                )
+            ],
             [*files("null", "figure4"), "data/analyze/estimates.csv"],
         ),
         Claim(
@@ -106,7 +136,10 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             [
                 part(f"{concept}_{name}", f"the best code for {concept}: {measure}", Rule(low=bar))
                 for concept in ("grass", "water", "stone", "inventory")
-                for name, measure, bar in (("precision", "precision", 0.8), ("gain", "precision above its position's", 0))
+                for name, measure, bar in (
+                    ("precision", "precision", 0.8),
+                    ("gain", "precision above its position's", 0),
+                )
             ],
             files("precision", "grounding"),
         ),
@@ -114,7 +147,13 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
             "K11",
             "Codes have no guarantee of uniqueness: a concept is spread over many.",
             "not measured there",
-            [part("shared_classes", "share of predicted tile classes with no code above 0.5 recall", Rule(low=0.5))],
+            [
+                part(
+                    "shared_classes",
+                    "share of predicted tile classes with no code above 0.5 recall",
+                    Rule(low=0.5),
+                )
+            ],
             files("precision", "grounding"),
         ),
     ]
@@ -123,7 +162,8 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
 def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
     """K1 to K4's plain verdicts under each reading of the method."""
     rows = [
-        {"reading": reading} | {c.id: c.verdict for c in stated(to_estimates(table)) if c.id in SWEPT}
+        {"reading": reading}
+        | {c.id: c.verdict for c in stated(to_estimates(table)) if c.id in SWEPT}
         for reading, table in sweep.groupby("reading", sort=False)
     ]
     return pd.DataFrame(rows)
@@ -146,8 +186,12 @@ def claims(found: dict[str, Estimate], readings: pd.DataFrame, unmet: list[str])
         counts = readings[name].value_counts()
         if len(counts) > 1:
             spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
-            judged[name].notes.append(f"On a sample of frames this depends on the reading: {spread}.")
+            judged[name].notes.append(
+                f"On a sample of frames this depends on the reading: {spread}."
+            )
     for claim in judged.values():
         if unmet and claim.verdict != NOT_TESTED:
-            claim.notes.append(f"The model is unhealthy: it misses its target for {', '.join(unmet)}.")
+            claim.notes.append(
+                f"The model is unhealthy: it misses its target for {', '.join(unmet)}."
+            )
     return list(judged.values())

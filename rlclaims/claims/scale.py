@@ -15,7 +15,8 @@ def cer_scale(params: TrainCer) -> str:
     ours = {n: params.experiments.get(f"exp{n}") for n in PAPER_GRIDS}
     seeds = params.readings["literal"].seeds
     same = params.learning == Learning() and all(
-        e and e.grid == PAPER_GRIDS[n] and (e.epsilon_decay, e.episodes) == _SCHEDULES[n] for n, e in ours.items()
+        e and e.grid == PAPER_GRIDS[n] and (e.epsilon_decay, e.episodes) == _SCHEDULES[n]
+        for n, e in ours.items()
     )
     return f"{PAPER if same and seeds >= 10 else 'at a reduced or changed scale'}, {seeds} seeds"
 
@@ -27,5 +28,7 @@ def codebook_scale(
     if source["name"]:
         shown = ", shown random play" if source["factory"] else ""
         return f"in your model {source['name']}{shown}, {PAPER if full_study else 'at a reduced scale'}"
-    full_model = source["published_architecture"] and iris.real_steps >= 100_000 and iris.epochs >= 600
+    full_model = (
+        source["published_architecture"] and iris.real_steps >= 100_000 and iris.epochs >= 600
+    )
     return PAPER if profile == "paper" and full_model and full_study else "in our reduced model"

@@ -11,20 +11,28 @@ PAPERS = {"codebooks": "arXiv:2407.19532", "cer": "arXiv:2210.17296"}
 OUR_TOKENIZERS = ("K8", "K9")  # these are about the controls, whatever model is studied
 
 
-def judge(results: Results, profile: str, scales: dict[str, str]) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+def judge(
+    results: Results, profile: str, scales: dict[str, str]
+) -> tuple[list[dict[str, Any]], pd.DataFrame]:
     """The entries of claims.json, and K1 to K4 under each reading."""
     health = results.table("health/estimates")
     readings = codebooks.sensitivity(results.table("sweep/readings"))
-    found = results.estimates("analyze") | results.estimates("ground") | results.estimates("controls")
+    found = (
+        results.estimates("analyze") | results.estimates("ground") | results.estimates("controls")
+    )
     studies = {
-        "codebooks": codebooks.claims(found, readings, health["name"][health["met"] == "no"].tolist()),
+        "codebooks": codebooks.claims(
+            found, readings, health["name"][health["met"] == "no"].tolist()
+        ),
         "cer": cer.claims(results.table("analyze_cer/seeds")),
     }
     records = []
     for study, claims in studies.items():
         for claim in claims:
             scale = "in our reduced model" if claim.id in OUR_TOKENIZERS else scales[study]
-            records.append(claim.record(PAPERS[study], f"{scale} ({profile} profile)", profile != "smoke"))
+            records.append(
+                claim.record(PAPERS[study], f"{scale} ({profile} profile)", profile != "smoke")
+            )
     if profile == "smoke":
         readings[list(codebooks.SWEPT)] = "not tested"
     return records, readings
@@ -38,4 +46,8 @@ def metrics(results: Results) -> dict[str, Any]:
     for row in results.table("analyze_cer/summary").query("reading == 'literal'").itertuples():
         measures = {"final_return": row.final_return, "optimal": row.optimal}
         replay.setdefault(row.experiment, {})[row.algorithm] = measures
-    return {"iris": values("health"), "codebooks": values("analyze", "ground", "controls"), "cer": replay}
+    return {
+        "iris": values("health"),
+        "codebooks": values("analyze", "ground", "controls"),
+        "cer": replay,
+    }

@@ -7,7 +7,12 @@ from typing import Any
 
 from rlclaims.stats import Estimate
 
-HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_TESTED = "holds", "contradicted", "inconclusive", "not tested"
+HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_TESTED = (
+    "holds",
+    "contradicted",
+    "inconclusive",
+    "not tested",
+)
 ALPHA = 0.05
 UNDEFINED = Estimate(nan, nan, nan)
 
@@ -39,8 +44,12 @@ class Rule:
 
     def __str__(self) -> str:
         above, below = ("at least", "at most") if self.inclusive else ("above", "under")
-        sides = [f"{word} {n:g}" for word, n in ((above, self.low), (below, self.high)) if abs(n) < inf]
-        refuted = "" if self.refuted_below is None else f"; contradicted under {self.refuted_below:g}"
+        sides = [
+            f"{word} {n:g}" for word, n in ((above, self.low), (below, self.high)) if abs(n) < inf
+        ]
+        refuted = (
+            "" if self.refuted_below is None else f"; contradicted under {self.refuted_below:g}"
+        )
         return " and ".join(sides) + refuted
 
 
@@ -96,7 +105,10 @@ class Claim:
             for part in self.parts
         ]
         strictest = ALPHA / len(parts) if self.holm and parts else ALPHA
-        ranked = sorted(zip(self.parts, parts, strict=True), key=lambda p: (p[0].verdict(strictest) != self.verdict, p[1]["verdict"] == HOLDS))
+        ranked = sorted(
+            zip(self.parts, parts, strict=True),
+            key=lambda p: (p[0].verdict(strictest) != self.verdict, p[1]["verdict"] == HOLDS),
+        )
         lead = ranked[0][1] if ranked else {"measure": None, "value": nan}
         notes = list(self.notes)
         if tested and self.verdict != combine(self.parts, False) and self.holm:

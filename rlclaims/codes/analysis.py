@@ -9,8 +9,8 @@ from rlclaims.codes.cooccurrence import Sightings, resampled_rates, top_pairs
 from rlclaims.codes.crops import subsample
 from rlclaims.codes.measures import Measures, members
 from rlclaims.codes.params import Analyze
-from rlclaims.envs.screen import FRAME
 from rlclaims.codes.split import held_out
+from rlclaims.envs.screen import FRAME
 from rlclaims.stats import Estimate, estimate, ratio
 
 CANDIDATES = 200  # pairs among which a resample's top rate is sought
@@ -31,7 +31,10 @@ def box_null(found: Measures, params: Analyze) -> tuple[pd.DataFrame, dict[str, 
     """A second null, which also matches a box's size (by thirds) and its place (on a 3×3 grid)."""
     pool = found.pool
     area = (pool["height"] * pool["width"]).rank(pct=True).to_numpy()
-    thirds = [area, *((pool[a] + pool[b] / 2) / FRAME for a, b in (("top", "height"), ("left", "width")))]
+    thirds = [
+        area,
+        *((pool[a] + pool[b] / 2) / FRAME for a, b in (("top", "height"), ("left", "width"))),
+    ]
     stratum = pool["episode"].to_numpy(np.int64)
     for share in thirds:
         stratum = 3 * stratum + np.minimum(3 * np.asarray(share), 2).astype(int)
@@ -96,7 +99,9 @@ def coverage(seen: Sightings, found: Measures, params: Analyze) -> dict[str, Est
     """K7: the held-out frames that hold a consistent code or top-ten pair of the other half."""
     held, rng = held_out(np.arange(seen.episodes)), np.random.default_rng([params.seed, 3])
     pool = members(found.pool)
-    test = null_test(found.vectors, pool, pool, seen.codes, 1.0 * ~held[None], params.null_draws, rng)
+    test = null_test(
+        found.vectors, pool, pool, seen.codes, 1.0 * ~held[None], params.null_draws, rng
+    )
     covered = seen.presence @ test.consistent[0].astype(int) > 0
     picked = top_pairs(seen.presence[~held[seen.episode]], 10)
     for pair in picked[["first", "second"]].to_numpy():
@@ -109,7 +114,10 @@ def coverage(seen: Sightings, found: Measures, params: Analyze) -> dict[str, Est
 def partners(seen: Sightings) -> pd.DataFrame:
     """Each code's three highest rates."""
     found = top_pairs(seen.presence, None)
-    sides = [found.rename(columns={a: "code", b: "partner"}) for a, b in (("first", "second"), ("second", "first"))]
+    sides = [
+        found.rename(columns={a: "code", b: "partner"})
+        for a, b in (("first", "second"), ("second", "first"))
+    ]
     both = pd.concat(sides).sort_values(["code", "rate", "partner"], ascending=[True, False, True])
     return both.groupby("code").head(3)[["code", "partner", "rate", "frames"]]
 

@@ -40,4 +40,6 @@ def tsne(vectors: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.manifold import TSNE
 
     perplexity = min(30, (len(vectors) - 1) / 3)
-    return TSNE(perplexity=perplexity, metric="cosine", init="random", random_state=seed).fit_transform(vectors)
+    return TSNE(
+        perplexity=perplexity, metric="cosine", init="random", random_state=seed
+    ).fit_transform(vectors)

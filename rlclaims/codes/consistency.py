@@ -38,7 +38,9 @@ def random_baseline(take: Take, rows: np.ndarray, size: int, rng: np.random.Gene
     """The paper's red line: the score of `size` random crops, averaged over ten trials."""
     size = min(size, len(rows))
     trials = [np.sort(rng.choice(rows, size, replace=False)) for _ in range(10)]
-    return float(consistency(take, np.concatenate(trials), np.repeat(np.arange(10), size), 10).mean())
+    return float(
+        consistency(take, np.concatenate(trials), np.repeat(np.arange(10), size), 10).mean()
+    )
 
 
 class Members(NamedTuple):
@@ -114,7 +116,9 @@ def _matched(members: Members, pool: Members, rng: np.random.Generator) -> np.nd
     rank[order] = np.arange(len(order)) - np.searchsorted(*[members.stratum[order]] * 2)
     picks = first + rank % np.maximum(last - first, 1)
     # A stratum that the pool lacks has nothing to compare with, so the member stands for itself.
-    return np.where(last > first, pool.rows[shuffled[picks.clip(max=len(strata) - 1)]], members.rows)
+    return np.where(
+        last > first, pool.rows[shuffled[picks.clip(max=len(strata) - 1)]], members.rows
+    )
 
 
 def _scores(
@@ -129,7 +133,9 @@ def _scores(
     bounds = np.append(np.add.outer(np.arange(len(sets)) * sets.shape[1], starts), sets.size)
     rows, shape = sets.ravel(), (len(bounds) - 1, len(vectors))
     raw, unit = (
-        (sparse.csr_array((scale, rows, bounds), shape) @ vectors).reshape(len(sets), len(counts), -1)
+        (sparse.csr_array((scale, rows, bounds), shape) @ vectors).reshape(
+            len(sets), len(counts), -1
+        )
         for scale in (np.ones(len(rows), np.float32), inverse_lengths[rows])
     )
     w = weights[:, episodes].astype(np.float32)

@@ -29,5 +29,3 @@ class TrainControls(Params):
         if unknown := sorted(set(self.unseen) - set(TILES)):
             raise ValueError(f"unseen has {unknown}; the tile classes are {', '.join(TILES)}")
         return self
-
-

@@ -1,13 +1,11 @@
 """Tokenizers built to differ from the plain one in one way."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from rlclaims.envs.screen import COLUMNS, TILES, UNIT, covering_tokens
+from rlclaims.envs.screen import TILES, covering_tokens
 from rlclaims.iris.params import TokenizerParams
-from rlclaims.iris.quantizer import nearest
 from rlclaims.iris.tokenizer import Tokenizer, to_images
 
 
@@ -44,5 +42,3 @@ class Alignment(nn.Module):
         codes = quantized.flatten(2)[:, :, self.covering]
         logits = torch.einsum("ndt,tdc->nct", codes, self.weight).float() + self.bias
         return F.cross_entropy(logits, self.labels[tiles.flatten(1).long()])
-
-

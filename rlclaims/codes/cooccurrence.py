@@ -1,9 +1,9 @@
 """How often codes occur, alone (Appendix A) and together (Appendix C)."""
 
 from collections.abc import Callable
-from typing import Self
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,9 @@ class Sightings:
     def of(cls, column: Callable[[str], np.ndarray], codes: int, counted: str) -> Self:
         """From the columns of stored heatmaps."""
         episode = column("episode")
-        return cls(column("tokens"), column("peaks") > 0, episode, int(episode.max()) + 1, codes, counted)
+        return cls(
+            column("tokens"), column("peaks") > 0, episode, int(episode.max()) + 1, codes, counted
+        )
 
     @property
     def mask(self) -> np.ndarray:

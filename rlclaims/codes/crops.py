@@ -9,7 +9,9 @@ from rlclaims.envs.screen import FRAME
 BOX = ["top", "left", "height", "width"]
 
 
-def find_boxes(maps: np.ndarray, tokens: np.ndarray, threshold: float, min_area: int) -> pd.DataFrame:
+def find_boxes(
+    maps: np.ndarray, tokens: np.ndarray, threshold: float, min_area: int
+) -> pd.DataFrame:
     """A row for each region of maps (frames, positions, H, W): frame, position, code and box."""
     rows = []
     for frame, position in np.argwhere(maps.any(axis=(2, 3))).tolist():

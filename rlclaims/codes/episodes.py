@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from rlclaims.codes.params import Collect
 from rlclaims.codes.protocol import encode
 from rlclaims.codes.subject import Subject
 from rlclaims.envs.crafter import Crafter
 from rlclaims.envs.pool import EnvPool
 from rlclaims.envs.screen import ACTIONS
-from rlclaims.codes.params import Collect
 from rlclaims.iris.play import Actor, Blind, Episode, Policy, Worlds, play, world_seed
 
 
 def groups(params: Collect) -> list[range]:
     size = params.episodes_per_shard
-    return [range(params.episodes)[start : start + size] for start in range(0, params.episodes, size)]
+    return [
+        range(params.episodes)[start : start + size] for start in range(0, params.episodes, size)
+    ]
 
 
 def play_held_out(policy: Policy, numbers: range, params: Collect) -> list[Episode]:
@@ -24,7 +26,9 @@ def play_held_out(policy: Policy, numbers: range, params: Collect) -> list[Episo
 def collect(subject: Subject, numbers: range, params: Collect) -> Episode:
     """One shard. A bare tokenizer has no policy, and is shown random play."""
     agent = subject.agent
-    policy: Policy = Actor(agent, len(numbers), params.temperature) if agent else Blind(np.ones(ACTIONS))
+    policy: Policy = (
+        Actor(agent, len(numbers), params.temperature) if agent else Blind(np.ones(ACTIONS))
+    )
     episodes = play_held_out(policy, numbers, params)
     for number, episode in zip(numbers, episodes, strict=True):
         episode["step"] = np.arange(len(episode["actions"]), dtype=np.int32)

@@ -40,7 +40,9 @@ def pick(
     for pair in pairs[:2].itertuples():
         shared = pair_crops(crops, seen, np.array([pair.first, pair.second]))
         label = f"{pair.coverage:.2%} of frames, {pair.episodes} ep."
-        rows += [("table4", label, c, shared[shared["code"] == c]) for c in (pair.first, pair.second)]
+        rows += [
+            ("table4", label, c, shared[shared["code"] == c]) for c in (pair.first, pair.second)
+        ]
     shown = [
         own.sample(min(PER_ROW, len(own)), random_state=rng).assign(
             table=table, row=row, label=label, code=code
@@ -48,7 +50,9 @@ def pick(
         for row, (table, label, code, own) in enumerate(rows)
     ]
     shown.append(_explorer(crops, rng).assign(table="explorer", row=0, label=""))
-    table = pd.concat(shown, ignore_index=True).reindex(columns=COLUMNS).fillna(dict.fromkeys(BOX, 0))
+    table = (
+        pd.concat(shown, ignore_index=True).reindex(columns=COLUMNS).fillna(dict.fromkeys(BOX, 0))
+    )
     return table.astype(dict.fromkeys(["row", "code", "frame", "position", *BOX], int))
 
 

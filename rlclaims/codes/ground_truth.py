@@ -7,7 +7,7 @@ from rlclaims.codes import interventions, readout
 from rlclaims.codes.grounding import Truth
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import TILES
-from rlclaims.stats import Estimate, estimate, pooled_mean, ratio
+from rlclaims.stats import Estimate, estimate, pooled_mean
 
 PREDICTED = 0.05  # the F1 above position alone at which a class counts as one that codes predict
 
@@ -27,7 +27,9 @@ def f1_table(scores: dict[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["reader", "tile", *Estimate._fields]).dropna()
 
 
-def means_table(values: dict[str, np.ndarray], episode: np.ndarray, weights: np.ndarray) -> pd.DataFrame:
+def means_table(
+    values: dict[str, np.ndarray], episode: np.ndarray, weights: np.ndarray
+) -> pd.DataFrame:
     rows = [(name, *estimate(pooled_mean(v, episode, weights))) for name, v in values.items()]
     return pd.DataFrame(rows, columns=["name", *Estimate._fields])
 
@@ -52,7 +54,9 @@ def swap_maps(swaps: interventions.Swaps, tokens: np.ndarray, codes: int) -> np.
     """(codes, 9, 9): the mean change of each tile when the code is swapped out, of 255."""
     code, total = tokens[swaps.frame, swaps.position], np.zeros((codes, *swaps.change.shape[1:]))
     np.add.at(total, code, swaps.change)
-    return (total / np.bincount(code, minlength=codes).clip(1)[:, None, None]).round().astype(np.uint8)
+    return (
+        (total / np.bincount(code, minlength=codes).clip(1)[:, None, None]).round().astype(np.uint8)
+    )
 
 
 def over_seeds(values: np.ndarray) -> np.ndarray:

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from rlclaims.codes.protocol import Shape
-from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
 from rlclaims.codes.split import held_out
+from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
 from rlclaims.stats import Estimate, estimate, ratio
 
 CONCEPTS = np.array([*TILES, *(f"inventory_{item}" for item in ITEMS)])
@@ -86,10 +86,14 @@ class Grounding:
         keys = (self.truth.episode[:, None].astype(np.int64) // 2) * codes + self.tokens
         halves, self.held_weights = episodes // 2, self.weights[:, held_out(np.arange(episodes))]
         self.hits = self._tally(keys, halves * codes, held)[0].reshape(halves, codes, -1)
-        places = np.bincount((keys * positions + place)[held].ravel(), minlength=halves * codes * positions)
+        places = np.bincount(
+            (keys * positions + place)[held].ravel(), minlength=halves * codes * positions
+        )
         self.places = places.reshape(halves, codes, positions)
 
-    def _tally(self, keys: np.ndarray, size: int, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _tally(
+        self, keys: np.ndarray, size: int, frames: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         return tally(keys, size, self.truth, frames, self.shape.grid)
 
     def precision(self, code: np.ndarray, concept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +101,9 @@ class Grounding:
         places = self.places[:, code]
         counts = self.held_weights @ places.sum(axis=2)
         expected = np.einsum("ekp,pk->ek", places, self.prior[:, concept])
-        own, alone = (ratio(self.held_weights @ h, counts) for h in (self.hits[:, code, concept], expected))
+        own, alone = (
+            ratio(self.held_weights @ h, counts) for h in (self.hits[:, code, concept], expected)
+        )
         return own, alone
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -124,7 +130,11 @@ class Grounding:
         concept, code = np.arange(len(CONCEPTS)), margin.argmax(axis=0)
         own, alone = self.precision(code, concept)
         table = pd.DataFrame({"concept": CONCEPTS, "code": code, "fit_margin": margin.max(axis=0)})
-        for name, values in ("precision", own), ("gain", own - alone), ("top_recall", self.top_recall()):
+        for name, values in (
+            ("precision", own),
+            ("gain", own - alone),
+            ("top_recall", self.top_recall()),
+        ):
             table[[name, f"{name}_low", f"{name}_high"]] = [estimate(column) for column in values.T]
         return table[np.isfinite(table["fit_margin"]) & self.fit_precision.any(axis=0)]
 
@@ -137,9 +147,15 @@ class Grounding:
         """K10, and K11 over the tile classes that the tokens predict."""
         best, found = self.best_codes(), {}
         for name in K10_CONCEPTS:
-            for row in best[best["concept"].str.startswith(name)].nlargest(1, "fit_margin").to_dict("records"):
+            for row in (
+                best[best["concept"].str.startswith(name)]
+                .nlargest(1, "fit_margin")
+                .to_dict("records")
+            ):
                 for key in "precision", "gain":
-                    found[f"{name}_{key}"] = Estimate(row[key], row[f"{key}_low"], row[f"{key}_high"])
+                    found[f"{name}_{key}"] = Estimate(
+                        row[key], row[f"{key}_low"], row[f"{key}_high"]
+                    )
         recalls = self.top_recall()[:, : len(TILES)][:, predicted]
         shared = ratio((recalls <= 0.5).sum(axis=1), np.isfinite(recalls).sum(axis=1))
         return found | {"shared_classes": estimate(shared)}

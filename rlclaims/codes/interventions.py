@@ -24,15 +24,23 @@ class Swaps(NamedTuple):
 
 
 def swap_tokens(
-    tokenizer: CodeTokenizer, tokens: np.ndarray, shape: Shape, per_code: int, rng: np.random.Generator
+    tokenizer: CodeTokenizer,
+    tokens: np.ndarray,
+    shape: Shape,
+    per_code: int,
+    rng: np.random.Generator,
 ) -> Swaps:
     """Replace a few occurrences of each code by the token at that position in a random frame."""
     shuffled = np.lexsort((rng.random(tokens.size), tokens.ravel()))
     code = tokens.ravel()[shuffled]
-    frame, position = np.divmod(shuffled[np.arange(len(code)) - np.searchsorted(code, code) < per_code], tokens.shape[1])
+    frame, position = np.divmod(
+        shuffled[np.arange(len(code)) - np.searchsorted(code, code) < per_code], tokens.shape[1]
+    )
     swapped, index = tokens[frame], np.arange(len(frame))
     new = tokens[rng.integers(len(tokens), size=len(frame)), position]
-    swapped[index, position] = np.where(new == swapped[index, position], (new + 1) % shape.codes, new)
+    swapped[index, position] = np.where(
+        new == swapped[index, position], (new + 1) % shape.codes, new
+    )
     changes = []
     for part in np.array_split(index, 1 + len(index) // 512):
         before, after = (decode(tokenizer, t, shape) for t in (tokens[frame[part]], swapped[part]))
@@ -43,7 +51,11 @@ def swap_tokens(
 
 
 def edit_tiles(
-    tokenizer: CodeTokenizer, frames: np.ndarray, tiles: np.ndarray, shape: Shape, rng: np.random.Generator
+    tokenizer: CodeTokenizer,
+    frames: np.ndarray,
+    tiles: np.ndarray,
+    shape: Shape,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Redraw one tile of each frame as another class in view, so that the light is the frame's own.
 
@@ -55,7 +67,9 @@ def edit_tiles(
     differs = flat[:, others] != flat[index, target, None]
     source = others[(rng.random(differs.shape) * differs).argmax(axis=1)]
     edited = frames.copy()
-    _by_tile(edited)[index, *np.divmod(target, COLUMNS)] = _by_tile(frames)[index, *np.divmod(source, COLUMNS)]
+    _by_tile(edited)[index, *np.divmod(target, COLUMNS)] = _by_tile(frames)[
+        index, *np.divmod(source, COLUMNS)
+    ]
     changed = (encode(tokenizer, edited) != encode(tokenizer, frames)).astype(float)
     changed[~differs.any(axis=1)] = np.nan  # nothing else in view to paint with
     return changed, covering_tokens(shape.grid)[0][target]

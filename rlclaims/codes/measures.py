@@ -47,7 +47,9 @@ def measure(
     code, rows = sample["code"].to_numpy(), sample["embedding"].to_numpy()
     pool = sample.iloc[subsample(len(sample), params.null_crops, rng)]
     vectors = take(pool["embedding"].to_numpy())
-    test = null_test(vectors, members(pool), members(pool), seen.codes, weights, params.null_draws, rng)
+    test = null_test(
+        vectors, members(pool), members(pool), seen.codes, weights, params.null_draws, rng
+    )
     excess = [estimate(column) for column in test.excess.T]
     consistent = test.consistent
     codes = pd.DataFrame(
@@ -57,7 +59,10 @@ def measure(
             "share": ratio(frequency[0], frequency[0].sum()),
             "map_correlation": within[0],
             "crops": np.bincount(code, minlength=seen.codes),
-            "episodes": sample.groupby("code")["episode"].nunique().reindex(range(seen.codes), fill_value=0).to_numpy(),
+            "episodes": sample.groupby("code")["episode"]
+            .nunique()
+            .reindex(range(seen.codes), fill_value=0)
+            .to_numpy(),
             "consistency": consistency(take, rows, code, seen.codes),
             "null": test.null[0],
             "excess": test.excess[0],
@@ -77,13 +82,16 @@ def measure(
         shown = np.flatnonzero(pool["code"].isin(top))
         shown = shown[subsample(len(shown), 10_000, rng)]
         present, label = np.unique(pool["code"].to_numpy()[shown], return_inverse=True)
-        values = clusters.silhouettes(vectors[shown], label, pool["episode"].to_numpy()[shown], weights)
+        values = clusters.silhouettes(
+            vectors[shown], label, pool["episode"].to_numpy()[shown], weights
+        )
         codes.loc[present, "silhouette"] = values[0]
         strong = (values > STRONG_SILHOUETTE).sum(axis=1)
 
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # nothing to average
         replicates = {
-            "zero_share": 1 - ratio(maps.sum(1), weights @ seen.by_episode() * seen.tokens.shape[1]),
+            "zero_share": 1
+            - ratio(maps.sum(1), weights @ seen.by_episode() * seen.tokens.shape[1]),
             "codes_with_maps": (maps > 0).mean(axis=1),
             "map_correlation_gap": np.nanmean(within, axis=1) - between,
             "map_correlation_trend": rank_correlation(frequency, within),

@@ -1,12 +1,11 @@
 """The codebook study's parameters."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from rlclaims.envs.screen import TILES
-from rlclaims.iris.params import Optimization, Precision, TokenizerLoss, TokenizerParams
+from rlclaims.iris.params import Precision
 from rlclaims.schema import Count, Params, Positive, Seed, Share, Size
 
 Target = Literal["dot", "sum", "distance", "log_probability", "decoder"]
@@ -80,11 +79,18 @@ class Sweep(Params):
     def scaled_down(self, embed: Embed) -> Embed:
         return embed.model_copy(update={"crops": self.crops, "crop_size": self.crop_size})
 
-    def readings(self, cam: GradCam, embed: Embed, layers: list[int]) -> dict[str, tuple[GradCam, Embed]]:
+    def readings(
+        self, cam: GradCam, embed: Embed, layers: list[int]
+    ) -> dict[str, tuple[GradCam, Embed]]:
         """The default, then each that differs from it in one choice."""
         embed = self.scaled_down(embed)
         found = {"default": (cam, embed)}
-        others: dict[str, Sequence[object]] = {"target": self.targets, "layer": layers, "threshold": self.thresholds, "min_area": self.min_areas}
+        others: dict[str, Sequence[object]] = {
+            "target": self.targets,
+            "layer": layers,
+            "threshold": self.thresholds,
+            "min_area": self.min_areas,
+        }
         for key, values in others.items():
             for value in values:
                 if key in GradCam.model_fields:

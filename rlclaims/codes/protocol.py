@@ -47,7 +47,9 @@ def check_tokenizer(tokenizer: CodeTokenizer) -> Shape:
 
     def expect(what: str, tensor: Tensor, *shape: int | None) -> None:
         found = tuple(getattr(tensor, "shape", ()))
-        if len(found) != len(shape) or any(n not in (m, None) for n, m in zip(shape, found, strict=True)):
+        if len(found) != len(shape) or any(
+            n not in (m, None) for n, m in zip(shape, found, strict=True)
+        ):
             wanted = ", ".join("any" if n is None else str(n) for n in shape)
             raise UserError(f"the tokenizer's {what} has shape {found}; expected ({wanted})")
 
@@ -64,7 +66,9 @@ def check_tokenizer(tokenizer: CodeTokenizer) -> Shape:
     if tokens.is_floating_point() or tokens.min() < 0 or tokens.max() >= codes:
         raise UserError(f"the tokenizer's encode(frames) must give integers from 0 to {codes - 1}")
     if codes > 16_384 or rows * columns > 256:
-        raise UserError(f"{codes} codes at {rows * columns} positions; the limits are 16384 and 256")
+        raise UserError(
+            f"{codes} codes at {rows * columns} positions; the limits are 16384 and 256"
+        )
     if not tokenizer.cam_layers():
         raise UserError("the tokenizer's cam_layers() is empty; Grad-CAM needs at least one layer")
     return Shape(codes, (rows, columns))
@@ -92,5 +96,7 @@ def squared_errors(
 ) -> np.ndarray:
     """Each frame's mean squared reconstruction error, on a scale of 0 to 1."""
     parts = (slice(start, start + 8 * CHUNK) for start in range(0, len(frames), 8 * CHUNK))
-    errors = [np.square(decode(tokenizer, tokens[p], shape) - frames[p]).mean((1, 2, 3)) for p in parts]
+    errors = [
+        np.square(decode(tokenizer, tokens[p], shape) - frames[p]).mean((1, 2, 3)) for p in parts
+    ]
     return np.concatenate(errors) / 255**2

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rlclaims.codes.protocol import Shape
-from rlclaims.envs.screen import TILES, covering_tokens
 from rlclaims.codes.split import held_out
+from rlclaims.envs.screen import TILES, covering_tokens
 from rlclaims.stats import ratio
 
 CLASSES = len(TILES)
@@ -29,7 +29,9 @@ def confusion(
     votes += 0.1 * by_tile / by_tile.sum(-1, keepdims=True).clip(1)
     predicted = votes.argmax(axis=-1).ravel()[cell]
     keys = (episode[:, None].astype(np.int64) * CLASSES + truth) * CLASSES + predicted
-    return np.bincount(keys[held].ravel(), minlength=episodes * CLASSES**2).reshape(-1, CLASSES, CLASSES)
+    return np.bincount(keys[held].ravel(), minlength=episodes * CLASSES**2).reshape(
+        -1, CLASSES, CLASSES
+    )
 
 
 def f1(confusions: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -20,7 +20,9 @@ def _encoder_layers(tokenizer: Any, frames: Tensor) -> list[Any]:
     with ExitStack() as hooks, torch.no_grad():
         for module in tokenizer.modules():
             if hasattr(module, "reset_parameters"):
-                hooks.enter_context(module.register_forward_hook(lambda m, *_: called.setdefault(m)))
+                hooks.enter_context(
+                    module.register_forward_hook(lambda m, *_: called.setdefault(m))
+                )
         tokenizer.latents(frames[:1])
     return list(called)
 
@@ -39,7 +41,12 @@ def untrained(tokenizer: CodeTokenizer, frames: np.ndarray, seed: int) -> CodeTo
 
 
 def check_maps(
-    tokenizer: CodeTokenizer, frames: np.ndarray, tokens: np.ndarray, shape: Shape, cam: GradCam, seed: int
+    tokenizer: CodeTokenizer,
+    frames: np.ndarray,
+    tokens: np.ndarray,
+    shape: Shape,
+    cam: GradCam,
+    seed: int,
 ) -> dict[str, np.ndarray]:
     """For each check, a value for each map (frames, positions); NaN where the map is all zero.
 
@@ -53,15 +60,28 @@ def check_maps(
         return gradcam(model, pixels, cam.target, cam.layer, chosen).numpy()
 
     true = maps(tokenizer, codes)
-    changed = {"another code": maps(tokenizer, (codes + torch.randint_like(codes, 1, max(shape.codes, 2))) % shape.codes)}
+    changed = {
+        "another code": maps(
+            tokenizer, (codes + torch.randint_like(codes, 1, max(shape.codes, 2))) % shape.codes
+        )
+    }
     damaged = copy.deepcopy(tokenizer)
     layers, done = _encoder_layers(damaged, pixels)[::-1], 0
-    for count in sorted({int(np.ceil(len(layers) * share)) for share in (0.01, 0.25, 0.5, 0.75, 1)} - {0}):
+    for count in sorted(
+        {int(np.ceil(len(layers) * share)) for share in (0.01, 0.25, 0.5, 0.75, 1)} - {0}
+    ):
         for layer in layers[done:count]:
             layer.reset_parameters()
         changed[f"top {count} of {len(layers)} layers random"], done = maps(damaged, codes), count
-    checks = {name: (standardized(true) * standardized(other)).sum(-1) for name, other in changed.items()}
+    checks = {
+        name: (standardized(true) * standardized(other)).sum(-1) for name, other in changed.items()
+    }
     peak = np.unravel_index(true.reshape(*tokens.shape, -1).argmax(axis=-1), true.shape[2:])
-    y, x = (((at + 0.5) * cells / size).astype(int) for at, cells, size in zip(peak, shape.grid, true.shape[2:], strict=True))
+    y, x = (
+        ((at + 0.5) * cells / size).astype(int)
+        for at, cells, size in zip(peak, shape.grid, true.shape[2:], strict=True)
+    )
     checks["peak in own cell"] = y * shape.grid[1] + x == np.arange(tokens.shape[1])
-    return {name: np.where(true.any(axis=(2, 3)), values, np.nan) for name, values in checks.items()}
+    return {
+        name: np.where(true.any(axis=(2, 3)), values, np.nan) for name, values in checks.items()
+    }

@@ -11,7 +11,6 @@ import torch
 
 from rlclaims.artifacts.tables import read_json
 from rlclaims.codes.protocol import CodeTokenizer, Shape, check_tokenizer
-from rlclaims.envs.screen import ACTIONS
 from rlclaims.errors import UserError
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.checkpoint import load_agent
@@ -59,5 +58,7 @@ def fingerprint(factory: str, folder: Path) -> str:
 def load_subject(models: Path, device: str = "cpu") -> Subject:
     source = read_json(models / "source.json")
     agent = None if source["factory"] else load_agent(models / "agent.pt").to(device)
-    tokenizer: Any = agent.tokenizer if agent else build_tokenizer(source["factory"], models.parent / "inputs")
+    tokenizer: Any = (
+        agent.tokenizer if agent else build_tokenizer(source["factory"], models.parent / "inputs")
+    )
     return Subject(tokenizer.to(device), check_tokenizer(tokenizer), agent)

@@ -17,7 +17,12 @@ class TileTokenizer(nn.Module):
 
         super().__init__()
         self.tiles = nn.PixelUnshuffle(UNIT)
-        vectors = self.latents(torch.from_numpy(frames[:: 1 + len(frames) // 1000])).permute(0, 2, 3, 1).flatten(0, 2).numpy()
+        vectors = (
+            self.latents(torch.from_numpy(frames[:: 1 + len(frames) // 1000]))
+            .permute(0, 2, 3, 1)
+            .flatten(0, 2)
+            .numpy()
+        )
         kmeans = KMeans(min(codes, len(vectors)), n_init=1, max_iter=20, random_state=0)
         with threadpool_limits(1):  # threads would add up the centres in any order
             centres = kmeans.fit(vectors).cluster_centers_

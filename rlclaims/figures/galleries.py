@@ -21,7 +21,9 @@ def _enlarge(pixels: np.ndarray) -> np.ndarray:
 
 def _overlay(pictures: Arrays, row: pd.Series) -> np.ndarray:
     heat = cv2.resize(pictures["maps"][row.name], (64, 64)) / 255
-    return (0.5 * pictures["frames"][row["picture"]] + 127 * colormaps["inferno"](heat)[..., :3]).astype(np.uint8)
+    return (
+        0.5 * pictures["frames"][row["picture"]] + 127 * colormaps["inferno"](heat)[..., :3]
+    ).astype(np.uint8)
 
 
 def _crop(pictures: Arrays, row: pd.Series) -> np.ndarray:
@@ -39,7 +41,10 @@ def gallery(name: str, results: Results) -> Drawn:
     for i, own in enumerate(rows):
         for j, (_, row) in enumerate(own.iterrows()):
             pixels = _overlay(pictures, row) if name == "table1" else _crop(pictures, row)
-            y, x = (cell * at + (cell - size) // 2 for at, size in zip((i, j), pixels.shape, strict=False))
+            y, x = (
+                cell * at + (cell - size) // 2
+                for at, size in zip((i, j), pixels.shape, strict=False)
+            )
             sheet[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels
     figure, axes = one_panel(9, 0.95 * len(rows) + 0.3)
     axes.imshow(_enlarge(sheet), interpolation="nearest")
@@ -59,13 +64,21 @@ def figure1(results: Results) -> Drawn:
     frame, tokens = pictures["frames"][row["picture"]], pictures["tokens"][row["picture"]]
     figure, axes = panels(2, 4, (9, 4.4))
     picture(axes[0, 0], frame)
-    picture(axes[0, 1], np.arange(tokens.size).reshape(tokens.shape) == row["position"], cmap="Blues", vmin=-0.3, vmax=2)
+    picture(
+        axes[0, 1],
+        np.arange(tokens.size).reshape(tokens.shape) == row["position"],
+        cmap="Blues",
+        vmin=-0.3,
+        vmax=2,
+    )
     for (y, x), code in np.ndenumerate(tokens):
         axes[0, 1].text(x, y, code, ha="center", va="center", size=36 / tokens.shape[1])
     picture(axes[1, 0], _overlay(pictures, row))
     picture(axes[1, 1], frame)
     corner = row["left"] - 0.5, row["top"] - 0.5
-    axes[1, 1].add_patch(Rectangle(corner, row["width"], row["height"], fill=False, color="white", linewidth=2))
+    axes[1, 1].add_patch(
+        Rectangle(corner, row["width"], row["height"], fill=False, color="white", linewidth=2)
+    )
     picture(axes[1, 2], _crop(pictures, row))
     boxes = {
         (0, 2): "Transformer\npredicts the next tokens,\nthe reward and the end",
@@ -76,7 +89,16 @@ def figure1(results: Results) -> Drawn:
         box = {"boxstyle": "round,pad=0.6", "facecolor": "#E8F1F8", "edgecolor": "0.4"}
         axes[at].text(0.5, 0.5, text, ha="center", va="center", bbox=box, size=8)
         axes[at].set_axis_off()
-    titles = ["IRIS: a frame", "its tokens", "", "", f"Evaluation: Grad-CAM of code {row['code']}", "a region above the threshold", "its crop", ""]
+    titles = [
+        "IRIS: a frame",
+        "its tokens",
+        "",
+        "",
+        f"Evaluation: Grad-CAM of code {row['code']}",
+        "a region above the threshold",
+        "its crop",
+        "",
+    ]
     for panel, title in zip(axes.flat, titles, strict=True):
         panel.set_title(title)
     for panel in axes[:, :3].flat:
@@ -85,7 +107,12 @@ def figure1(results: Results) -> Drawn:
 
 
 EXHIBITS = [
-    Exhibit("codebooks/figure1", "Figure 1", "The model and the evaluation, with a frame, heatmap and crop from this run.", figure1),
+    Exhibit(
+        "codebooks/figure1",
+        "Figure 1",
+        "The model and the evaluation, with a frame, heatmap and crop from this run.",
+        figure1,
+    ),
     *(
         Exhibit(f"codebooks/table{n}", f"Table {n}", caption, partial(gallery, f"table{n}"))
         for n, caption in enumerate(

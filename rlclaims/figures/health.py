@@ -27,7 +27,9 @@ def _trend(values: np.ndarray) -> str:
     if len(values) < 2:
         return "one point"
     change = values[-quarter:].mean() / max(values[-2 * quarter : -quarter].mean(), 1e-12) - 1
-    return "levelled off" if abs(change) < LEVEL else f"not level: {change:+.0%} in the last quarter"
+    return (
+        "levelled off" if abs(change) < LEVEL else f"not level: {change:+.0%} in the last quarter"
+    )
 
 
 def training(results: Results) -> Drawn:
@@ -38,7 +40,16 @@ def training(results: Results) -> Drawn:
     figure, axes = panels(2, 5 if len(curves) > 8 else 4, (11, 4.8))
     for panel, name in zip(axes.flat, curves, strict=False):
         known = history.dropna(subset=name)
-        sns.lineplot(known, x="epoch", y=name, color=BLUE, marker="o", markersize=3, markeredgewidth=0, ax=panel)
+        sns.lineplot(
+            known,
+            x="epoch",
+            y=name,
+            color=BLUE,
+            marker="o",
+            markersize=3,
+            markeredgewidth=0,
+            ax=panel,
+        )
         panel.set(xlabel="Epoch", ylabel=CURVES[name], title=_trend(known[name].to_numpy()))
     for panel in axes.flat[len(curves) :]:
         panel.set_axis_off()
@@ -63,7 +74,9 @@ def _labelled(rows: np.ndarray, labels: list[str], columns: list[str]) -> Drawn:
 
 def reconstructions(results: Results) -> Drawn:
     examples = results.arrays("health/examples")
-    return _labelled(np.stack([examples["frames"], examples["reconstructions"]]), ["frame", "reconstruction"], [])
+    return _labelled(
+        np.stack([examples["frames"], examples["reconstructions"]]), ["frame", "reconstruction"], []
+    )
 
 
 def imagination(results: Results) -> Drawn:
@@ -80,7 +93,9 @@ def animation(results: Results) -> list[Image.Image]:
     examples, frames = results.arrays("health/examples"), []
     for step in range(examples["real"].shape[1] if "real" in examples else 0):
         sheet = _sheet(np.stack([examples[name][:, step] for name in ("real", "imagined")]))
-        sheet = np.pad(sheet.repeat(3, 0).repeat(3, 1), [(0, 0), (80, 0), (0, 0)], constant_values=255)
+        sheet = np.pad(
+            sheet.repeat(3, 0).repeat(3, 1), [(0, 0), (80, 0), (0, 0)], constant_values=255
+        )
         for text, y in ("real", 100), ("imagined", 300), (f"step {step}", 20):
             cv2.putText(sheet, text, (4, y), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (0, 0, 0))
         frames.append(Image.fromarray(sheet))
@@ -90,15 +105,46 @@ def animation(results: Results) -> list[Image.Image]:
 def achievements(results: Results) -> Drawn:
     table = results.table("health/achievements")
     figure, axes = one_panel(6, 4.6)
-    intervals(axes, table.rename(columns={"percent": "value"}).sort_values("value", ascending=False, kind="stable"), "achievement")
+    intervals(
+        axes,
+        table.rename(columns={"percent": "value"}).sort_values(
+            "value", ascending=False, kind="stable"
+        ),
+        "achievement",
+    )
     axes.set(xlabel="Held-out episodes with the achievement (%)")
     return figure, table
 
 
 EXHIBITS = [
-    Exhibit("iris/health", "Health", "Each measure on held-out episodes, beside its target. Losses are cross-entropies of the next frame's tokens, in nats; a gain is how much lower the model's is.", lambda results: (None, results.table("health/estimates"))),
-    Exhibit("iris/training", "Training", "The paper trains to convergence. Each panel's title says whether its curve has levelled off: less than 2% between the means of its last two quarters.", training),
-    Exhibit("iris/reconstructions", "Reconstructions", "Random held-out frames over what the tokens keep of them. Look for trees, cows and the inventory.", reconstructions),
-    Exhibit("iris/imagination", "Imagination", "Real play over what the model imagines from the first frame, under the same actions.", imagination),
-    Exhibit("iris/achievements", "Achievements", "The 22 success rates behind the Crafter score.", achievements),
+    Exhibit(
+        "iris/health",
+        "Health",
+        "Each measure on held-out episodes, beside its target. Losses are cross-entropies of the next frame's tokens, in nats; a gain is how much lower the model's is.",
+        lambda results: (None, results.table("health/estimates")),
+    ),
+    Exhibit(
+        "iris/training",
+        "Training",
+        "The paper trains to convergence. Each panel's title says whether its curve has levelled off: less than 2% between the means of its last two quarters.",
+        training,
+    ),
+    Exhibit(
+        "iris/reconstructions",
+        "Reconstructions",
+        "Random held-out frames over what the tokens keep of them. Look for trees, cows and the inventory.",
+        reconstructions,
+    ),
+    Exhibit(
+        "iris/imagination",
+        "Imagination",
+        "Real play over what the model imagines from the first frame, under the same actions.",
+        imagination,
+    ),
+    Exhibit(
+        "iris/achievements",
+        "Achievements",
+        "The 22 success rates behind the Crafter score.",
+        achievements,
+    ),
 ]

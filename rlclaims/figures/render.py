@@ -47,10 +47,16 @@ def render(results: Results, folder: Path, params: Plot) -> list[dict[str, Any]]
             write_table(folder / files[-1], table.assign(profile=run["profile"], scale=scale))
             if len(table) <= LATEX_ROWS:
                 files.append(f"{name}.tex")
-                (folder / files[-1]).write_text(_latex(table.reset_index(drop=True), stamp), "utf-8")
+                (folder / files[-1]).write_text(
+                    _latex(table.reset_index(drop=True), stamp), "utf-8"
+                )
         if name == "iris/imagination" and (frames := health.animation(results)):
             files.append(f"{name}.gif")
-            frames[0].save(folder / files[-1], save_all=True, append_images=frames[1:], duration=300, loop=0)
+            frames[0].save(
+                folder / files[-1], save_all=True, append_images=frames[1:], duration=300, loop=0
+            )
         ours = not title.startswith(("Figure", "Table"))
-        manifest.append({"name": name, "title": title, "caption": caption, "ours": ours, "files": files})
+        manifest.append(
+            {"name": name, "title": title, "caption": caption, "ours": ours, "files": files}
+        )
     return manifest

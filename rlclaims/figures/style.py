@@ -11,7 +11,14 @@ from matplotlib.figure import Figure
 
 from rlclaims.artifacts.results import Results
 
-BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#555555"
+BLUE, ORANGE, GREEN, PURPLE, RED, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#D55E00",
+    "#555555",
+)
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, GREY, RED)
 MARKERS = "os^Dvx"
 COLOURS = {"cer": BLUE, "dqn": ORANGE, "per": GREEN, "cer_nocontrast": PURPLE}
@@ -32,7 +39,9 @@ def use_style() -> None:
     sns.set_theme("paper", "whitegrid", PALETTE, rc=rc)
 
 
-def panels(rows: int, columns: int, size: tuple[float, float], **options: Any) -> tuple[Figure, np.ndarray]:
+def panels(
+    rows: int, columns: int, size: tuple[float, float], **options: Any
+) -> tuple[Figure, np.ndarray]:
     figure = Figure(size, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
@@ -79,4 +88,6 @@ def intervals(
 
 def legend_above(figure: Figure, axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=max(len(labels), 1), frameon=False)
+    figure.legend(
+        handles, labels, loc="outside upper center", ncols=max(len(labels), 1), frameon=False
+    )

@@ -89,5 +89,3 @@ def load_crafter_agent(path: Path) -> Agent:
             f"{path} is for another game: it has {agent.actions} actions, and Crafter has {ACTIONS}."
         )
     return agent
-
-

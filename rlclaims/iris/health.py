@@ -5,12 +5,12 @@ import pandas as pd
 import torch
 from torch.nn import functional as F
 
+from rlclaims.codes.split import held_out
 from rlclaims.envs.screen import ACHIEVEMENTS
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.imagination import Dream
 from rlclaims.iris.tokenizer import to_frames
 from rlclaims.iris.world_model import WorldModel
-from rlclaims.codes.split import held_out
 from rlclaims.stats import Estimate, crafter_score, estimate, pooled_mean
 
 CODES_IN_USE = 450 / 512
@@ -35,7 +35,11 @@ def play_measures(
 ) -> tuple[dict[str, Estimate], pd.DataFrame]:
     """The blind twin plays the same worlds, so the difference is paired."""
     rates = 100 * weights @ unlocked / len(unlocked)
-    means = {"return": returns, "blind_return": blind_returns, "return_over_blind": returns - blind_returns}
+    means = {
+        "return": returns,
+        "blind_return": blind_returns,
+        "return_over_blind": returns - blind_returns,
+    }
     found = {name: estimate(weights @ values / len(values)) for name, values in means.items()}
     found["crafter_score"] = estimate([crafter_score(row) for row in rates])
     table = pd.DataFrame([estimate(column) for column in rates.T])
@@ -51,7 +55,9 @@ def next_frame_losses(
     losses, context = np.full(len(tokens), np.nan), model.params.context
     starts = np.flatnonzero(np.diff(episode, prepend=-1))
     stops = np.append(starts[1:], len(episode))
-    firsts = np.concatenate([np.arange(a, b - 1, context - 1) for a, b in zip(starts, stops, strict=True)])
+    firsts = np.concatenate(
+        [np.arange(a, b - 1, context - 1) for a, b in zip(starts, stops, strict=True)]
+    )
     device = model.embed_token.weight.device
     for batch in np.array_split(firsts, 1 + len(firsts) * context // 512):
         wanted = batch[:, None] + np.arange(context)
@@ -60,7 +66,9 @@ def next_frame_losses(
         logits = model(seen, taken).token_logits[:, model.frame_tokens - 1 : -1]
         each = F.cross_entropy(logits.mT, seen[:, 1:].flatten(1), reduction="none")
         real = (rows == wanted)[:, 1:]
-        losses[rows[:, 1:][real]] = each.view(len(rows), context - 1, -1).mean(2).cpu().numpy()[real]
+        losses[rows[:, 1:][real]] = (
+            each.view(len(rows), context - 1, -1).mean(2).cpu().numpy()[real]
+        )
     return losses
 
 
@@ -88,7 +96,10 @@ def world_model_measures(
     held = held_out(episode)
     simple = simple_losses(tokens, episode, len(agent.tokenizer.codebook))
     losses = {name: values[held] for name, values in simple.items()}
-    for name, taken in ("model", actions[held]), ("shuffled_actions", rng.permutation(actions[held])):
+    for name, taken in (
+        ("model", actions[held]),
+        ("shuffled_actions", rng.permutation(actions[held])),
+    ):
         losses[name] = next_frame_losses(agent.world_model, tokens[held], taken, episode[held])
     means = {name: pooled_mean(values, episode[held], weights) for name, values in losses.items()}
     found = {f"loss_{name}": estimate(values) for name, values in means.items()}
@@ -122,7 +133,10 @@ def health_table(found: dict[str, Estimate], codes: int) -> pd.DataFrame:
     for name, measured in found.items():
         target, met = "", ""
         if name in levels and (name != "return" or "loss_model" in found):
-            target, met = f"at least {levels[name]:g}", "yes" if measured.value >= levels[name] else "no"
+            target, met = (
+                f"at least {levels[name]:g}",
+                "yes" if measured.value >= levels[name] else "no",
+            )
         elif name.startswith("gain_over_"):
             target, met = "above 0", "yes" if measured.low > 0 else "no"
         rows.append((name, *measured, target, met))

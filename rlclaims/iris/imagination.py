@@ -36,7 +36,9 @@ class Dream:
         model, cache = self.model, self._cache
         if cache.length + self._unread.shape[1] + self._stride > cache.places:
             cache.length, self._unread = 0, self.tokens
-        inputs = torch.cat([model.embed_token(self._unread), model.embed_action(actions)[:, None]], 1)
+        inputs = torch.cat(
+            [model.embed_token(self._unread), model.embed_action(actions)[:, None]], 1
+        )
         at_action = model.transformer(inputs, cache)[:, -1]
         tokens = [sample(model.token_head(at_action))]
         for _ in range(model.frame_tokens - 1):

@@ -173,5 +173,3 @@ class TrainIris(Training):
         if self.checkpoint and self.factory:
             raise ValueError("give a checkpoint or a tokenizer factory, not both")
         return self
-
-

@@ -1,7 +1,6 @@
 """What can be known to go wrong before hours are spent, and how long a run should take."""
 
 import importlib.util
-import os
 import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,18 +46,29 @@ def _training_flops(plan: TrainIris) -> float:
 
 def needs(sections: dict[str, Any]) -> Needs:
     """Rough: counts of operations and bytes, at the rates in docs/benchmarks.md."""
-    iris, embed, sweep, controls = (sections[n] for n in ("train_iris", "embed", "sweep", "train_controls"))
+    iris, embed, sweep, controls = (
+        sections[n] for n in ("train_iris", "embed", "sweep", "train_controls")
+    )
     trains = not (iris.checkpoint or iris.factory)
     frames = sections["collect"].episodes * min(STEPS_AN_EPISODE, sections["collect"].max_steps)
     crops = min(19 * frames, embed.crops or 19 * frames)
     readings = 4 + len(sweep.targets) + len(sweep.thresholds) + len(sweep.min_areas)
     pixels = crops * embed.crop_size**2 + readings * sweep.crops * sweep.crop_size**2
     flops = trains * _training_flops(iris) + 0.5 * 8.2e9 * pixels / 224**2
-    flops += 18 * controls.seeds * controls.updates * controls.optimization.batch * _tokenizer_flops(controls.tokenizer, 1)
+    flops += (
+        18
+        * controls.seeds
+        * controls.updates
+        * controls.optimization.batch
+        * _tokenizer_flops(controls.tokenizer, 1)
+    )
     study = sections["train_cer"]
     episodes = sum(experiment.episodes for experiment in study.experiments.values())
     runs = {(arm.algorithm, arm.learning, arm.seeds) for arm in study.arms}
-    updates = sum(episodes * len(seeds) * how.length * how.updates * (4 if name == "per" else 1) for name, how, seeds in runs)
+    updates = sum(
+        episodes * len(seeds) * how.length * how.updates * (4 if name == "per" else 1)
+        for name, how, seeds in runs
+    )
     seconds = 90 + (flops / FLOPS_A_CORE + 3e-5 * updates + 4e-3 * frames) / machine.cores()
     stored = trains * iris.real_steps * iris.devices
     disk = 5e3 * stored + 3 * (8e3 * frames + 4096 * crops) + 5 * updates + 2e8
@@ -74,9 +84,14 @@ def check_machine(sections: dict[str, Any]) -> Needs:
     iris, compute, weights = sections["train_iris"], sections["compute"], sections["embed"].weights
     wanted = needs(sections)
     if iris.checkpoint and not (INPUTS / iris.checkpoint).is_file():
-        raise UserError(f"{INPUTS / iris.checkpoint} is missing, or links to a file that has moved.")
+        raise UserError(
+            f"{INPUTS / iris.checkpoint} is missing, or links to a file that has moved."
+        )
     free = shutil.disk_usage(".").free / 1e9
-    if free < wanted.disk_gb and free + _used_gb("data", ".dvc/cache", ".rlclaims") < wanted.disk_gb:
+    if (
+        free < wanted.disk_gb
+        and free + _used_gb("data", ".dvc/cache", ".rlclaims") < wanted.disk_gb
+    ):
         raise UserError(
             f"This run needs about {wanted.disk_gb:.1f} GB of disk, and {free:.1f} GB is free. "
             "Free some, or lower collect.episodes and embed.crops."

@@ -47,7 +47,9 @@ def _one_thread() -> Iterator[None]:
         yield
 
 
-def _work(function: Callable[..., Any], args: tuple[Any, ...], path: Path, kind: str, device: str) -> None:
+def _work(
+    function: Callable[..., Any], args: tuple[Any, ...], path: Path, kind: str, device: str
+) -> None:
     os.environ["RLCLAIMS_DEVICE"] = device
     with _one_thread():
         write_arrays(path, kind, function(*args))
@@ -76,7 +78,9 @@ def fan_out(
         else:
             options = {"initializer": _start_worker, "initargs": (os.getpid(),)}
             count = max(min(workers, len(todo)), 1)
-            stack.enter_context(joblib.parallel_config("loky", n_jobs=count, inner_max_num_threads=1, **options))
+            stack.enter_context(
+                joblib.parallel_config("loky", n_jobs=count, inner_max_num_threads=1, **options)
+            )
         advance = stack.enter_context(progress(kind, len(jobs), len(jobs) - len(todo)))
         for _ in joblib.Parallel(batch_size=1, return_as="generator_unordered")(todo):
             advance()

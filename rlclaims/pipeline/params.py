@@ -22,7 +22,9 @@ from rlclaims.schema import Index, Name, Params
 class Compute(Params):
     workers: Index = Field(le=1024, description="Local processes; 0 for one a core.")
     scheduler: str | None = Field(description="A Dask scheduler's address, in their place.")
-    device: Literal["auto", "cpu", "cuda"] = Field(description="`auto` takes a GPU if there is one.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        description="`auto` takes a GPU if there is one."
+    )
     weights: str | None = Field(description="A folder of pretrained weights, in place of the hub.")
 
     def apply(self) -> None:
@@ -144,4 +146,6 @@ def flatten(value: Any, prefix: str = "") -> dict[str, Any]:
 
 def settings(sections: dict[str, Any]) -> dict[str, Any]:
     """Every parameter by its dotted key, with defaults filled in."""
-    return flatten({k: v.model_dump(mode="json") if isinstance(v, Params) else v for k, v in sections.items()})
+    return flatten(
+        {k: v.model_dump(mode="json") if isinstance(v, Params) else v for k, v in sections.items()}
+    )

@@ -42,7 +42,14 @@ class Stage:
         self.code = self.digest(data=False)
         self.hash = self.digest(data=True)
         self.resume = (STATE / "resume" / self.label / self.hash).absolute()
-        self.tracker = Tracker({"profile": self.sections["profile"], "commit": machine.commit(), "stage": name, "stage_hash": self.hash})
+        self.tracker = Tracker(
+            {
+                "profile": self.sections["profile"],
+                "commit": machine.commit(),
+                "stage": name,
+                "stage_hash": self.hash,
+            }
+        )
         self.run = ""
 
     def _settings(self, sections: dict[str, Any]) -> dict[str, Any]:
@@ -54,7 +61,11 @@ class Stage:
         digest = hashlib.sha256(json.dumps(self._settings(params.load())).encode())
         for dep in self._deps:
             for file in sorted(dep.rglob("*")) if dep.is_dir() else [dep]:
-                if file.is_file() and "__pycache__" not in file.parts and (data or dep.parts[0] != "data"):
+                if (
+                    file.is_file()
+                    and "__pycache__" not in file.parts
+                    and (data or dep.parts[0] != "data")
+                ):
                     with file.open("rb") as content:
                         digest.update(bytes(file) + hashlib.file_digest(content, "sha256").digest())
         return digest.hexdigest()[:16]
@@ -70,7 +81,13 @@ class Stage:
     ) -> list[Path]:
         """A file of arrays for each job. Those that an interrupted attempt finished are kept."""
         paths = [self.resume / f"{kind}-{number:05d}.npz" for number in range(len(jobs))]
-        fanout.fan_out(kind, function, dict(zip(paths, jobs, strict=True)), self.workers, self.compute.scheduler)
+        fanout.fan_out(
+            kind,
+            function,
+            dict(zip(paths, jobs, strict=True)),
+            self.workers,
+            self.compute.scheduler,
+        )
         return paths
 
     def log(self, metrics: Mapping[str, Any], step: int = 0) -> None:
@@ -91,7 +108,9 @@ def _stop_with_dvc() -> None:
 def _provenance(run: Stage, seconds: float) -> dict[str, Any]:
     cuda = getattr(sys.modules.get("torch"), "cuda", None)
     workers = [child.memory_info().rss for child in psutil.Process().children(recursive=True)]
-    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
     return {
         "seconds": round(seconds, 1),
         "memory_gb": round((own + sum(workers)) / 2**30, 2),
@@ -118,14 +137,18 @@ def _recorded(run: Stage, study: str) -> Iterator[None]:
         run.run = run.tracker.start(study, name, run.settings)
         yield
         if run.digest(data=False) != run.code:
-            raise UserError(f"The parameters or code of {run.label} changed while it ran. Run it again.")
+            raise UserError(
+                f"The parameters or code of {run.label} changed while it ran. Run it again."
+            )
         if (estimates := results(run.name) / "estimates.csv").exists():
             run.log(dict(read_table(estimates)[["name", "value"]].to_numpy().tolist()))
         if results(run.name).exists():
             run.tracker.attach(run.run, results(run.name))
         run.log({"seconds": (seconds := time.monotonic() - began)})
         if run.name != "report":
-            write_json(PROVENANCE / f"{run.label.replace('@', '-')}.json", _provenance(run, seconds))
+            write_json(
+                PROVENANCE / f"{run.label.replace('@', '-')}.json", _provenance(run, seconds)
+            )
         shutil.rmtree(run.resume.parent, ignore_errors=True)
         status = "FINISHED"
     except (KeyboardInterrupt, SystemExit):

@@ -40,10 +40,14 @@ def _rehome(database: Path) -> None:
     """Artifact locations are absolute, so they are rewritten when a store has moved."""
     home = (database.parent / "artifacts").as_uri()
     with closing(sqlite3.connect(database, timeout=30)) as db, db:
-        for (old,) in db.execute("SELECT DISTINCT artifact_location FROM experiments WHERE name IN ('codebooks', 'cer')").fetchall():
+        for (old,) in db.execute(
+            "SELECT DISTINCT artifact_location FROM experiments WHERE name IN ('codebooks', 'cer')"
+        ).fetchall():
             if old != home:
                 for table, column in ("experiments", "artifact_location"), ("runs", "artifact_uri"):
-                    db.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home))
+                    db.execute(
+                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home)
+                    )
 
 
 class Tracker:
@@ -83,7 +87,10 @@ class Tracker:
             return record() if self.working else None
         except Exception as error:  # results matter more than their record
             self.working, cause = False, str(error).partition("\n")[0][:300]
-            print(f"Not recorded in MLflow, but the results are still written: {cause}", file=sys.stderr)
+            print(
+                f"Not recorded in MLflow, but the results are still written: {cause}",
+                file=sys.stderr,
+            )
             return None
 
     def close_orphans(self) -> None:
@@ -97,13 +104,17 @@ class Tracker:
 
         self._try(close)
 
-    def start(self, study: str, name: str, params: Mapping[str, Any], parent: str | None = None) -> str:
+    def start(
+        self, study: str, name: str, params: Mapping[str, Any], parent: str | None = None
+    ) -> str:
         def create() -> str:
             from mlflow.entities import Param
 
             home = self.database and (self.database.parent / "artifacts").as_uri()
             found = self.client.get_experiment_by_name(study)
-            experiment = found.experiment_id if found else self.client.create_experiment(study, home)
+            experiment = (
+                found.experiment_id if found else self.client.create_experiment(study, home)
+            )
             tags = self.tags | {"workspace": self.workspace}
             tags |= {"mlflow.parentRunId": parent} if parent else {}
             run = self.client.create_run(experiment, tags=tags, run_name=name).info.run_id

@@ -1,13 +1,13 @@
 """Comparing recorded results with recomputed ones."""
 
 import shutil
-from contextlib import chdir
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from rlclaims.artifacts.tables import read_json, read_table
 from rlclaims.artifacts.layout import INPUTS
+from rlclaims.artifacts.tables import read_json, read_table
 from rlclaims.errors import UserError
 from rlclaims.pipeline import params, workspace
 from rlclaims.pipeline.check import check_machine
@@ -25,7 +25,11 @@ def _setting(folder: Path) -> dict[str, Any]:
 
 def setting_differences(recorded: Path, fresh: Path) -> list[str]:
     old, new = _setting(recorded), _setting(fresh)
-    return [f"{k}: recorded {old.get(k)}, here {new.get(k)}" for k in old | new if old.get(k) != new.get(k)]
+    return [
+        f"{k}: recorded {old.get(k)}, here {new.get(k)}"
+        for k in old | new
+        if old.get(k) != new.get(k)
+    ]
 
 
 def _claim(old: dict[str, Any], new: dict[str, Any] | None, exact: bool) -> str:
@@ -36,10 +40,15 @@ def _claim(old: dict[str, Any], new: dict[str, Any] | None, exact: bool) -> str:
     values = {part["measure"]: part["value"] for part in new["parts"]}
     for part in old["parts"]:
         pair = part["value"], values.get(part["measure"])
-        if pair != (None, None) and (None in pair or not all(part["low"] <= v <= part["high"] for v in pair)):
+        if pair != (None, None) and (
+            None in pair or not all(part["low"] <= v <= part["high"] for v in pair)
+        ):
             return DIFFERENT
     shown = [old["measure"], old["our_value"], old["interval"]]
-    honest = [[p["measure"], p["value"], None if p["value"] is None else [p["low"], p["high"]]] for p in old["parts"]]
+    honest = [
+        [p["measure"], p["value"], None if p["value"] is None else [p["low"], p["high"]]]
+        for p in old["parts"]
+    ]
     return WITHIN if shown in honest else DIFFERENT
 
 
@@ -54,7 +63,10 @@ def _file(old: Path, new: Path, exact: bool) -> str:
         return UNJUDGED
     before, after = (read_table(path).set_index("name") for path in (old, new))
     before = before.dropna(subset="value")
-    inside = [v.between(before["low"], before["high"]).all() for v in (before["value"], after["value"].reindex(before.index))]
+    inside = [
+        v.between(before["low"], before["high"]).all()
+        for v in (before["value"], after["value"].reindex(before.index))
+    ]
     return WITHIN if all(inside) else DIFFERENT
 
 
@@ -67,7 +79,10 @@ def compare(recorded: Path, fresh: Path) -> Iterator[tuple[str, str]]:
     old, new = recorded / "reports", fresh / "reports"
     before, after = ({c["id"]: c for c in read_json(side / "claims.json")} for side in (old, new))
     for name in before | after:
-        yield f"claim {name}", _claim(before[name], after.get(name), exact) if name in before else DIFFERENT
+        yield (
+            f"claim {name}",
+            _claim(before[name], after.get(name), exact) if name in before else DIFFERENT,
+        )
     tables = {path.relative_to(side) for side in (old, new) for path in side.rglob("*.csv")}
     for table in [Path("metrics.json"), *sorted(tables)]:
         yield str(table), _file(old / table, new / table, exact)
@@ -85,14 +100,20 @@ def verify_workspace(keep: Path | None) -> bool:
     check_machine(sections)
     if fresh == here.resolve():
         raise UserError("A workspace cannot be verified against itself.")
-    if not keep and (fresh / "params.yaml").exists() and params.load(fresh / "params.yaml") != sections:
+    if (
+        not keep
+        and (fresh / "params.yaml").exists()
+        and params.load(fresh / "params.yaml") != sections
+    ):
         shutil.rmtree(fresh)
     if not (fresh / "params.yaml").exists():
         workspace.init(fresh, params.read_yaml(here / "params.yaml"), inputs=here / INPUTS)
     with chdir(fresh), workspace.exclusive():
         workspace.refresh()
         workspace.repro()
-    for difference in setting_differences(here, fresh) or ["The versions and the hardware are the same."]:
+    for difference in setting_differences(here, fresh) or [
+        "The versions and the hardware are the same."
+    ]:
         print(difference)
     outcomes = dict(compare(here, fresh))
     for name, outcome in outcomes.items():

@@ -1,7 +1,6 @@
 """A workspace: parameters, a copy of `dvc.yaml`, links to the installed code, and DVC's state."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -35,7 +34,9 @@ def profile_params(profile: str) -> Any:
     if profile != "cpu" and profile not in profiles:
         raise UserError(f"--profile must be one of {sorted(['cpu', *profiles])}, not {profile!r}")
     content = YAML().load(PROJECT / "params.yaml")
-    return content if profile == "cpu" else params.merge(content, params.read_yaml(profiles[profile]))
+    return (
+        content if profile == "cpu" else params.merge(content, params.read_yaml(profiles[profile]))
+    )
 
 
 def profile_settings(profile: str) -> dict[str, Any]:
@@ -59,7 +60,9 @@ def init(
     if tokenizer:
         content["train_iris"]["factory"] = tokenizer
         top = tokenizer.partition(":")[0].partition(".")[0]
-        links |= {path.name: path for path in (Path(f"{top}.py"), Path(top)) if top and path.exists()}
+        links |= {
+            path.name: path for path in (Path(f"{top}.py"), Path(top)) if top and path.exists()
+        }
     params.validate(content, "the parameters")
     if checkpoint:
         from rlclaims.iris.checkpoint import load_crafter_agent

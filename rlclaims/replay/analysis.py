@@ -28,13 +28,17 @@ def first_separated(gaps: np.ndarray, above: float = 1, lasting: int = 50) -> np
     """The first episode from which a gap stays above 1 for 50, or the run's length if none."""
     totals = np.pad((gaps > above).cumsum(axis=1), ((0, 0), (1, 0)))
     lasts = totals[:, lasting:] - totals[:, :-lasting] == lasting
-    return np.where(lasts, np.arange(lasts.shape[1]), gaps.shape[1]).min(axis=1, initial=gaps.shape[1])
+    return np.where(lasts, np.arange(lasts.shape[1]), gaps.shape[1]).min(
+        axis=1, initial=gaps.shape[1]
+    )
 
 
 def smooth(curves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A few episodes (from 0), and each row's mean over the window around them."""
     at = np.unique(np.linspace(0, curves.shape[1] - 1, POINTS).round().astype(int))
-    return at, np.stack([curves[:, max(i - WINDOW, 0) : i + WINDOW + 1].mean(axis=1) for i in at], 1)
+    return at, np.stack(
+        [curves[:, max(i - WINDOW, 0) : i + WINDOW + 1].mean(axis=1) for i in at], 1
+    )
 
 
 def _mean_curve(curves: np.ndarray, episodes: np.ndarray) -> pd.DataFrame:
@@ -54,7 +58,8 @@ def _seeds(runs: Runs, experiment: Experiment) -> pd.DataFrame:
             "greedy_return": runs["greedy_return"],
             "area": runs["returns"].mean(axis=1),
             "optimal": runs["greedy_return"] > experiment.grid.best_return - 1e-6,
-            "found_prize": runs["returns"].max(axis=1) > max(experiment.grid.prizes) - 0.01 * experiment.grid.timeout - 1e-6,
+            "found_prize": runs["returns"].max(axis=1)
+            > max(experiment.grid.prizes) - 0.01 * experiment.grid.timeout - 1e-6,
             "dead_units": runs["dead_units"],
             "admitted_waypoints": stats.ratio(runs["admitted"][:, 1], runs["admitted"][:, 0]),
             "probes_held": runs["probes_held"].mean(axis=1),
@@ -79,7 +84,9 @@ def _arm_tables(arm: Arm, runs: Runs, experiment: Experiment) -> Iterator[tuple[
             yield "action_values", _mean_curve(values, at).assign(probe=probe)
     if arm.algorithm == "cer":
         shares = runs["waypoint_share"]
-        ends = np.ceil(np.arange(1, shares.shape[1] + 1) * runs["returns"].shape[1] / shares.shape[1])
+        ends = np.ceil(
+            np.arange(1, shares.shape[1] + 1) * runs["returns"].shape[1] / shares.shape[1]
+        )
         yield "buffer_share", _mean_curve(shares, ends.astype(int) - 1)
     if arm.algorithm == "cer" and arm.reading == "literal":
         size = experiment.grid.size
@@ -112,14 +119,25 @@ def comparisons(seeds: pd.DataFrame) -> pd.DataFrame:
     """CER against each other algorithm, paired by seed."""
     rows = []
     for (reading, experiment), runs in seeds.groupby(KEYS[:2], sort=False):
-        final, area = (runs.pivot(index="seed", columns="algorithm", values=v) for v in ("final_return", "area"))
+        final, area = (
+            runs.pivot(index="seed", columns="algorithm", values=v)
+            for v in ("final_return", "area")
+        )
         for other in final.columns.drop("cer") if "cer" in final else []:
             rows.append(
-                {"reading": reading, "experiment": experiment, "baseline": other, "seeds": len(final)}
+                {
+                    "reading": reading,
+                    "experiment": experiment,
+                    "baseline": other,
+                    "seeds": len(final),
+                }
                 | {"exploratory": runs["exploratory"].iloc[0]}
                 | _with_interval("difference", stats.bootstrap(final["cer"] - final[other]))
                 | _with_interval("area", stats.bootstrap(area["cer"] - area[other]))
-                | _with_interval("improvement", stats.probability_of_improvement(*final[["cer", other]].to_numpy().round(9).T))
+                | _with_interval(
+                    "improvement",
+                    stats.probability_of_improvement(*final[["cer", other]].to_numpy().round(9).T),
+                )
             )
     return pd.DataFrame(rows, columns=None if rows else ["reading", "experiment", "baseline"])
 
@@ -129,7 +147,9 @@ def orderings(seeds: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for experiment, runs in seeds[seeds["reading"] == "literal"].groupby("experiment", sort=False):
         final = runs.pivot(index="seed", columns="algorithm", values="final_return")
-        draws = np.random.default_rng(0).random((stats.DRAWS, len(final))).argsort()[:, :PAPER_SEEDS]
+        draws = (
+            np.random.default_rng(0).random((stats.DRAWS, len(final))).argsort()[:, :PAPER_SEEDS]
+        )
         shown = {
             f"{a} > {b}": (final[a] - final[b]).to_numpy()[draws].mean(axis=1) > 0
             for a, b in PAPER_ORDERINGS.get(experiment, [])
@@ -143,7 +163,12 @@ def orderings(seeds: pd.DataFrame) -> pd.DataFrame:
 
 def table1(params: TrainCer) -> pd.DataFrame:
     rows: list[dict[str, Any]] = [
-        {"experiment": name, **e.grid.model_dump(), **e.model_dump(exclude={"grid"}), "best_return": e.grid.best_return}
+        {
+            "experiment": name,
+            **e.grid.model_dump(),
+            **e.model_dump(exclude={"grid"}),
+            "best_return": e.grid.best_return,
+        }
         for name, e in params.experiments.items()
     ]
     return pd.DataFrame(rows)
@@ -157,7 +182,10 @@ def tables(params: TrainCer, load: Callable[[str, Arm], Runs]) -> dict[str, pd.D
             for name, table in _arm_tables(arm, load(experiment, arm), plan):
                 keys = dict(zip(KEYS, (arm.reading, experiment, arm.algorithm), strict=True))
                 parts[name].append(table.assign(**keys)[[*KEYS, *table]])
-    found = {name: pd.concat(p, ignore_index=True) if p else pd.DataFrame(columns=KEYS) for name, p in parts.items()}
+    found = {
+        name: pd.concat(p, ignore_index=True) if p else pd.DataFrame(columns=KEYS)
+        for name, p in parts.items()
+    }
     seeds = found["seeds"]
     seeds["exploratory"] = [params.readings[name].exploratory for name in seeds["reading"]]
     derived = {derive.__name__: derive(seeds) for derive in (summary, comparisons, orderings)}

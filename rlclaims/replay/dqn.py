@@ -117,7 +117,12 @@ def _remember(
     if settings.waypoints_only:
         steps = steps[buffers.sets_flag[cells[steps]]]
     memory.keep(
-        buffers.main, buffers.second, cells[steps], targets[steps], settings.contrast, buffers.random
+        buffers.main,
+        buffers.second,
+        cells[steps],
+        targets[steps],
+        settings.contrast,
+        buffers.random,
     )
     return cells[steps]
 
@@ -145,7 +150,9 @@ def _update(
         weights = priorities.draw(buffers.tree, memory.size(main), beta, buffers.random, slots)
     else:
         weights = np.ones(batch, np.float32)
-        zeta = rules.draw_batch(memory.size(main), memory.size(second), epsilon, buffers.random, slots)
+        zeta = rules.draw_batch(
+            memory.size(main), memory.size(second), epsilon, buffers.random, slots
+        )
     net.slopes.reshape(-1)[:] = 0
     _add_errors(second, slots[:zeta], weights, net, errors)
     _add_errors(main, slots[zeta:], weights, net, errors)
@@ -196,7 +203,10 @@ def train(
     experiment: Experiment, algorithm: Algorithm, learning: Learning, seed: int
 ) -> dict[str, np.ndarray]:
     """A whole run. All algorithms share a seed's initial weights and exploration noise."""
-    world, episodes = dynamics(experiment.grid), max(round(experiment.episodes * learning.length), 2)
+    world, episodes = (
+        dynamics(experiment.grid),
+        max(round(experiment.episodes * learning.length), 2),
+    )
     states, inputs = world.features.shape
     sizes = np.array([inputs, *learning.hidden, 4])
     weights = network.initial_weights(sizes, seed)

@@ -86,7 +86,11 @@ def keep(
     """Add admitted samples to the second buffer, each followed by its contrast."""
     states, oldest = len(main.counts) // 4, main.added[0] - size(main)
     latest = main.latest.reshape(4, states)
-    kept_cells, kept_targets, count = np.empty(2 * len(cells), np.uint32), np.empty(2 * len(cells)), 0
+    kept_cells, kept_targets, count = (
+        np.empty(2 * len(cells), np.uint32),
+        np.empty(2 * len(cells)),
+        0,
+    )
     for i, cell in enumerate(cells):
         kept_cells[count], kept_targets[count], other = cell, targets[i], -1
         count += 1

@@ -95,6 +95,10 @@ class TrainCer(Params):
             settings = self.learning.model_dump() | reading.changes
             seeds = range(reading.first_seed, reading.first_seed + reading.seeds)
             for algorithm in dict.fromkeys(reading.algorithms):
-                read = {k: v for k, v in settings.items() if algorithm in _READ_ONLY_BY.get(k, ALGORITHMS)}
+                read = {
+                    k: v
+                    for k, v in settings.items()
+                    if algorithm in _READ_ONLY_BY.get(k, ALGORITHMS)
+                }
                 arms.append(Arm(name, algorithm, Learning(**read), seeds))
         return arms

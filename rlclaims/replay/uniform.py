@@ -101,8 +101,12 @@ class UniformReplay:
         states, actions = np.asarray(states), np.asarray(actions)
         targets = np.ascontiguousarray(targets, np.float64)
         steps = actions.size
-        if not steps or states.ndim != 2 or not states.size or len(states) != steps + 1 or not (
-            actions.shape == targets.shape == (steps,)
+        if (
+            not steps
+            or states.ndim != 2
+            or not states.size
+            or len(states) != steps + 1
+            or not (actions.shape == targets.shape == (steps,))
         ):
             raise ValueError(
                 "expected states (T + 1, D), actions (T,) and targets (T,) with T and D at least "

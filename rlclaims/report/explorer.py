@@ -22,7 +22,9 @@ def _bytes(array: np.ndarray) -> str:
 
 
 def _sheet(frames: np.ndarray) -> str:
-    frames = np.pad(frames, [(0, SHEET_COLUMNS - len(frames) % SHEET_COLUMNS), (0, 0), (0, 0), (0, 0)])
+    frames = np.pad(
+        frames, [(0, SHEET_COLUMNS - len(frames) % SHEET_COLUMNS), (0, 0), (0, 0), (0, 0)]
+    )
     rows = frames.reshape(-1, SHEET_COLUMNS, 64, 64, 3).swapaxes(1, 2)
     file = io.BytesIO()
     Image.fromarray(rows.reshape(-1, 64 * SHEET_COLUMNS, 3)).save(file, "webp", quality=92)
@@ -44,7 +46,17 @@ def codes(results: Results) -> dict[str, Any]:
     shown = results.table("analyze/examples").query("table == 'explorer'")
     shown = shown.groupby("code").head(max(2, 6 * 1024 // len(table)))
     shown["map"] = [_bytes(maps[row]) for row in shown.index]
-    columns = ["code", "share", "crops", "consistency", "excess", "consistent", "concept", "precision", "gain"]
+    columns = [
+        "code",
+        "share",
+        "crops",
+        "consistency",
+        "excess",
+        "consistent",
+        "concept",
+        "precision",
+        "gain",
+    ]
     places = pictures["places"]
     return plain(
         {
@@ -55,7 +67,9 @@ def codes(results: Results) -> dict[str, Any]:
             "mapWidth": maps.shape[2],
             "gridWidth": places.shape[2],
             "examples": _by_code(shown, ["picture", "top", "left", "height", "width", "map"]),
-            "concepts": _by_code(results.table("ground/concepts"), ["concept", "precision", "recall", "iou"]),
+            "concepts": _by_code(
+                results.table("ground/concepts"), ["concept", "precision", "recall", "iou"]
+            ),
             "partners": _by_code(results.table("analyze/partners"), ["partner", "rate", "frames"]),
             "places": [_bytes(np.ceil(255 * p / max(p.max(), 1))) for p in places],
             "swaps": [_bytes(swap) for swap in swaps],
@@ -70,5 +84,9 @@ def curves(results: Results) -> dict[str, Any]:
     for key, curve in results.table("analyze_cer/curves").groupby(keys, sort=False):
         seeds = singles.loc[key].iloc[:, : len(curve)].round(1)
         series = curve[["episode", "value", "low", "high"]].round(2).to_dict("list")
-        found.append(dict(zip(keys, key, strict=True)) | series | {"seeds": seeds.index.tolist(), "singles": seeds.to_numpy()})
+        found.append(
+            dict(zip(keys, key, strict=True))
+            | series
+            | {"seeds": seeds.index.tolist(), "singles": seeds.to_numpy()}
+        )
     return plain({"curves": found, "names": NAMES, "colours": COLOURS})

@@ -31,7 +31,9 @@ def write_report(
             for name in SHOWN_TABLES
         },
         "settings": settings,
-        "departures": [(k, v, paper[k]) for k, v in settings.items() if paper.get(k, v) != v and k != "profile"],
+        "departures": [
+            (k, v, paper[k]) for k, v in settings.items() if paper.get(k, v) != v and k != "profile"
+        ],
         "provenance": {stage: read_json(reports / f"provenance/{stage}.json") for stage in stages},
         "versions": versions.split(),
         "codes": explorer.codes(results),

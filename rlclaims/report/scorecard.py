@@ -33,7 +33,9 @@ def by_study(claims: list[Record]) -> dict[str, list[Record]]:
 def tally(claims: list[Record]) -> str:
     counts = Counter(claim["verdict"] for claim in claims)
     words = {v: "hold" if v == "holds" and counts[v] > 1 else v for v in MARKS}
-    return ", ".join(f"{counts[verdict]} {word}" for verdict, word in words.items() if counts[verdict])
+    return ", ".join(
+        f"{counts[verdict]} {word}" for verdict, word in words.items() if counts[verdict]
+    )
 
 
 def shared_notes(claims: list[Record]) -> dict[str, str]:
@@ -52,11 +54,18 @@ def headline(claims: list[Record]) -> str:
     lines = []
     for title, own in by_study(claims).items():
         lines += [f"**{title}**, {markdown_text(own[0]['scale'])}: {tally(own)}.", ""]
-        lines += ["| | Claim | Verdict | Deciding measure, with its 95% interval |", "|---|---|---|---|"]
+        lines += [
+            "| | Claim | Verdict | Deciding measure, with its 95% interval |",
+            "|---|---|---|---|",
+        ]
         for c in own:
             measure = f"{c['measure']}: {ours(c)}" if c["measure"] else ""
             lines.append(f"| {c['id']} | {c['statement']} | {c['verdict']} | {measure} |")
-        lines += ["", *(f"- {ids}: {markdown_text(note)}" for note, ids in shared_notes(own).items()), ""]
+        lines += [
+            "",
+            *(f"- {ids}: {markdown_text(note)}" for note, ids in shared_notes(own).items()),
+            "",
+        ]
     return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
