@@ -49,7 +49,6 @@ stages:
     deps:
       - models
       - versions.txt
-      - lightning_modules/trainer.py
       - rlclaims/artifacts/arrays.py
       - rlclaims/artifacts/files.py
       - rlclaims/artifacts/layout.py
@@ -452,6 +451,7 @@ stages:
         - rlclaims/artifacts/layout.py
         - rlclaims/envs/grid.py
         - rlclaims/envs/waypoints.py
+        - rlclaims/iris/precision.py
         - rlclaims/replay/compiled.py
         - rlclaims/replay/dqn.py
         - rlclaims/replay/memory.py

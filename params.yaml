@@ -92,6 +92,10 @@ train_cer:
     more_updates: {seeds: 30, algorithms: [dqn, cer], changes: {updates: 4}}
     random_contrast: {seeds: 30, algorithms: [dqn, cer], changes: {contrast: random}}
     waypoints_only: {seeds: 30, algorithms: [dqn, cer], changes: {moves: waypoints}}
+    # Picked from a search on seeds 5000 to 5029, and confirmed here on others (docs/replay-study.md).
+    leaky: {exploratory: true, first_seed: 1000, seeds: 100, algorithms: [dqn, cer], changes: {leak: 0.1}}
+    leaky_waypoints: {exploratory: true, first_seed: 1000, seeds: 100, algorithms: [dqn, cer], changes: {leak: 0.1, moves: waypoints}}
+    best_chance: {exploratory: true, first_seed: 1000, seeds: 200, algorithms: [dqn, cer], changes: {leak: 0.1, moves: waypoints, discount_terminal: true}}
   experiments:
     exp1: {grid: {size: 8, only_w1: 10, timeout: 100}, epsilon_decay: 0.995, episodes: 1000}
     exp2: {grid: {size: 8, only_w1: 2, only_w2: 2, both: 10, timeout: 160}, epsilon_decay: 0.995, episodes: 1000}

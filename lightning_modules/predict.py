@@ -10,12 +10,12 @@ import pytorch_lightning as pl
 import torch
 from safetensors.torch import load_file
 
-from lightning_modules.trainer import accelerator, make_trainer
+from lightning_modules.trainer import make_trainer
 from rlclaims.codes import cam, crops
 from rlclaims.codes.embedder import WIDTH, Embedder
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import CodeTokenizer
-from rlclaims.iris.precision import uses_bf16
+from rlclaims.iris.precision import accelerator, uses_bf16
 
 FRAMES_A_STEP = 256
 CROPS_A_STEP = 16

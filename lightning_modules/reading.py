@@ -1,4 +1,4 @@
-"""The paper's whole method in memory, on a sample of frames: for the sweep and the positive control."""
+"""The paper's whole method in memory, on a sample: for the sweep and the positive control."""
 
 from pathlib import Path
 from typing import NamedTuple, Self

@@ -1,7 +1,6 @@
 # Both papers' sizes, with IRIS's architecture and schedule unmodified. Training it needs a GPU.
 profile: paper
 train_iris:
-  precision: fp32
   epochs: 600
   cache_frames: 100000
   agent:
@@ -31,5 +30,8 @@ train_cer:
     more_updates: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     random_contrast: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     waypoints_only: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
+    leaky: {seeds: 400}
+    leaky_waypoints: {seeds: 400}
+    best_chance: {seeds: 400}
     half_length: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 0.5}}
     double_length: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 2.0}}

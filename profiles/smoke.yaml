@@ -33,6 +33,9 @@ train_cer:
     more_updates: {seeds: 2}
     random_contrast: {seeds: 2}
     waypoints_only: {seeds: 2}
+    leaky: {seeds: 2}
+    leaky_waypoints: {seeds: 2}
+    best_chance: {seeds: 2}
   experiments:
     exp1: {epsilon_decay: 0.97, episodes: 150}
     exp2: {epsilon_decay: 0.97, episodes: 150}

@@ -32,12 +32,9 @@ def init(
     ] = None,
 ) -> None:
     """Make a workspace."""
-    from rlclaims.pipeline import params, workspace
+    from rlclaims.pipeline import workspace
 
-    content = workspace.profile_params(profile)
-    for setting in settings or []:
-        params.merge(content, params.parse_setting(setting))
-    workspace.init(folder, content, checkpoint, tokenizer)
+    workspace.init(folder, workspace.profile_params(profile, settings or ()), checkpoint, tokenizer)
     print(f"Made {folder}. Its parameters are in params.yaml; `rlclaims run` there starts it.")
 
 
@@ -54,7 +51,8 @@ def check() -> None:
         f"{needs.minutes:.0f} minutes" if needs.minutes < 180 else f"{needs.minutes / 60:.0f} hours"
     )
     print(
-        f"The {sections['profile']} parameters are valid. A whole run takes very roughly {duration} "
+        f"The {sections['profile']} parameters are valid. A whole run takes very roughly "
+        f"{duration} "
         f"on this CPU, {needs.disk_gb:.1f} GB of disk and {needs.memory_gb:.1f} GB of memory."
     )
 
@@ -69,7 +67,7 @@ def run(
     check()
     with workspace.exclusive():
         workspace.refresh()
-        workspace.repro(*stages or [])
+        workspace.repro(stages or [])
     if not stages or "report" in stages:
         from rlclaims.report.scorecard import print_scorecard
 

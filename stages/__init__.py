@@ -1,0 +1,3 @@
+import gc
+
+gc.disable()  # a third of the time to import torch and Lightning; `run_stage` turns it on again

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from lightning_modules.trainer import accelerator
 from rlclaims.artifacts.arrays import Arrays
 from rlclaims.artifacts.layout import EPISODES, MODELS
 from rlclaims.artifacts.shards import write_shards
 from rlclaims.codes import episodes
 from rlclaims.codes.params import Collect
 from rlclaims.codes.subject import load_subject
+from rlclaims.iris.precision import accelerator
 from rlclaims.pipeline.stage import Stage, run_stage
 
 

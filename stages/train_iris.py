@@ -1,22 +1,20 @@
 """Train IRIS on Crafter, or take the user's model in its place."""
 
 import pandas as pd
-from safetensors.torch import load_file
 
 from lightning_modules.iris import IrisTraining, Row
 from rlclaims.artifacts.layout import INPUTS, MODELS, results
-from rlclaims.artifacts.pretrained import VGG16, find_weights
 from rlclaims.artifacts.tables import write_json, write_table
 from rlclaims.envs.crafter import Crafter
 from rlclaims.iris.checkpoint import load_crafter_agent, save_agent
-from rlclaims.iris.lpips import Lpips
+from rlclaims.iris.lpips import pretrained_lpips
 from rlclaims.iris.params import AgentParams, TrainIris
 from rlclaims.pipeline.progress import progress
 from rlclaims.pipeline.stage import Stage, run_stage
 
 
 def train(run: Stage, params: TrainIris) -> IrisTraining:
-    lpips = Lpips(load_file(find_weights(*VGG16))) if params.tokenizer_loss.perceptual else None
+    lpips = pretrained_lpips() if params.tokenizer_loss.perceptual else None
     workers = min(max(run.workers // params.devices, 1), params.collection.envs)
     training = IrisTraining(params, Crafter, run.resume, workers=workers, lpips=lpips)
     run.tracker.log(run.run, [(int(row["epoch"]), row) for row in training.history])

@@ -74,7 +74,8 @@ def claims(table: pd.DataFrame) -> list[Claim]:
         ),
         claim(
             "R2",
-            "With two helpful waypoints, both kinds of CER beat DQN and PER, and all end far below the best return.",
+            "With two helpful waypoints, both kinds of CER beat DQN and PER, and all end far "
+            "below the best return.",
             "both end higher; all far below 9.72",
             [seeds.versus("exp2", a, b, BEATS) for a in cers for b in ("dqn", "per")]
             + [
@@ -89,7 +90,8 @@ def claims(table: pd.DataFrame) -> list[Claim]:
         ),
         claim(
             "R3",
-            "On the large grid every CER seed reaches the best return, and the other algorithms end lower.",
+            "On the large grid every CER seed reaches the best return, and the other algorithms "
+            "end lower.",
             "10 of 10 seeds reach 9.78",
             [
                 Part(
@@ -103,7 +105,8 @@ def claims(table: pd.DataFrame) -> list[Claim]:
         ),
         claim(
             "R4",
-            "With two waypoints that hurt alone, CER is like PER, and CER without contrast ends below DQN.",
+            "With two waypoints that hurt alone, CER is like PER, and CER without contrast ends "
+            "below DQN.",
             "CER ≈ PER; no contrast < DQN",
             [
                 seeds.versus("exp4", "cer", "per", LIKE),
@@ -113,7 +116,8 @@ def claims(table: pd.DataFrame) -> list[Claim]:
         ),
         claim(
             "R5",
-            "Before the waypoint, CER holds both actions and separates their values more clearly and sooner than DQN; after it, the two are alike.",
+            "Before the waypoint, CER holds both actions and separates their values more clearly "
+            "and sooner than DQN; after it, the two are alike.",
             "a clear, much faster separation",
             [
                 seeds.versus(

@@ -3,10 +3,11 @@
 import pandas as pd
 
 from rlclaims.artifacts.results import to_estimates
-from rlclaims.claims.verdicts import HOLDS, INCONCLUSIVE, NOT_TESTED, UNDEFINED, Claim, Part, Rule
+from rlclaims.claims.verdicts import HOLDS, INCONCLUSIVE, UNDEFINED, Claim, Part, Rule
 from rlclaims.stats import Estimate
 
 SWEPT = ("K1", "K2", "K3", "K4")
+CONTROLS = ("K8", "K9")  # these train tokenizers of their own, whatever model is studied
 
 
 def stated(found: dict[str, Estimate]) -> list[Claim]:
@@ -51,7 +52,8 @@ def stated(found: dict[str, Estimate]) -> list[Claim]:
         ),
         Claim(
             "K3",
-            "Most codes are barely more consistent than random crops; at best a handful are consistent.",
+            "Most codes are barely more consistent than random crops; at best a handful are "
+            "consistent.",
             "a minimal difference; a handful",
             [
                 part("median_excess", "median consistency above the null", Rule(high=0.05)),
@@ -170,15 +172,17 @@ def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
 
 
 def claims(found: dict[str, Estimate], readings: pd.DataFrame, unmet: list[str]) -> list[Claim]:
-    """`readings` is the `sensitivity` table, and `unmet` the health targets that the model missed."""
+    """`readings` is the `sensitivity` table, and `unmet` the health targets missed."""
     judged = {claim.id: claim for claim in stated(found)}
     recovered = readings["reading"][readings["K1"] == HOLDS].tolist()
     if judged["K1"].verdict != HOLDS:
         judged["K1"].verdict = HOLDS if recovered else INCONCLUSIVE
         note = (
-            f"The paper's share of zero maps appears only under another reading: {', '.join(recovered)}."
+            "The paper's share of zero maps appears only under another reading: "
+            f"{', '.join(recovered)}."
             if recovered
-            else f"None of {len(readings)} readings gives the paper's share of zero maps, so we have not recovered its method."
+            else f"None of {len(readings)} readings gives the paper's share of zero maps, "
+            "so we have not recovered its method."
         )
         for number in range(1, 8):
             judged[f"K{number}"].notes.append(note)
@@ -190,7 +194,7 @@ def claims(found: dict[str, Estimate], readings: pd.DataFrame, unmet: list[str])
                 f"On a sample of frames this depends on the reading: {spread}."
             )
     for claim in judged.values():
-        if unmet and claim.verdict != NOT_TESTED:
+        if unmet and claim.id not in CONTROLS:
             claim.notes.append(
                 f"The model is unhealthy: it misses its target for {', '.join(unmet)}."
             )

@@ -27,7 +27,8 @@ def codebook_scale(
     full_study = collect.episodes >= 714 and embed.crop_size == 224 and embed.crops is None
     if source["name"]:
         shown = ", shown random play" if source["factory"] else ""
-        return f"in your model {source['name']}{shown}, {PAPER if full_study else 'at a reduced scale'}"
+        scale = PAPER if full_study else "at a reduced scale"
+        return f"in your model {source['name']}{shown}, {scale}"
     full_model = (
         source["published_architecture"] and iris.real_steps >= 100_000 and iris.epochs >= 600
     )

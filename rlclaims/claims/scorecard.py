@@ -8,7 +8,6 @@ from rlclaims.artifacts.results import Results
 from rlclaims.claims import cer, codebooks
 
 PAPERS = {"codebooks": "arXiv:2407.19532", "cer": "arXiv:2210.17296"}
-OUR_TOKENIZERS = ("K8", "K9")  # these are about the controls, whatever model is studied
 
 
 def judge(
@@ -29,7 +28,7 @@ def judge(
     records = []
     for study, claims in studies.items():
         for claim in claims:
-            scale = "in our reduced model" if claim.id in OUR_TOKENIZERS else scales[study]
+            scale = "in our reduced model" if claim.id in codebooks.CONTROLS else scales[study]
             records.append(
                 claim.record(PAPERS[study], f"{scale} ({profile} profile)", profile != "smoke")
             )

@@ -67,7 +67,7 @@ class Part:
 def combine(parts: list[Part], holm: bool) -> str:
     """Holds if all parts do, and is contradicted if one is.
 
-    Holm's steps are taken on intervals: of m parts, one must pass at α/m, two at α/(m − 1), and so on.
+    Holm's steps are on intervals: of m parts, one must pass at α/m, two at α/(m − 1), and so on.
     """
     if not parts:
         return NOT_TESTED
@@ -109,8 +109,8 @@ class Claim:
             zip(self.parts, parts, strict=True),
             key=lambda p: (p[0].verdict(strictest) != self.verdict, p[1]["verdict"] == HOLDS),
         )
-        lead = ranked[0][1] if ranked else {"measure": None, "value": nan}
-        notes = list(self.notes)
+        lead: dict[str, Any] = ranked[0][1] if ranked else {"measure": None, "value": nan}
+        notes = list(self.notes) if tested else []
         if tested and self.verdict != combine(self.parts, False) and self.holm:
             notes.append("The 95% intervals would decide this, but not after Holm's correction.")
         return {

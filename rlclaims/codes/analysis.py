@@ -67,7 +67,7 @@ def pair_crops(crops: pd.DataFrame, seen: Sightings, pair: np.ndarray) -> pd.Dat
 def pairs(
     seen: Sightings, crops: pd.DataFrame, take: Take, found: Measures, params: Analyze
 ) -> tuple[pd.DataFrame, dict[str, Estimate]]:
-    """Figure 4's ten pairs, and K6. A pair's excess is the mean of its two codes', in its frames."""
+    """Figure 4's ten pairs, and K6. A pair's excess is the mean of its codes', in its frames."""
     weights, rng = found.weights, np.random.default_rng([params.seed, 2])
     candidates = top_pairs(seen.presence, CANDIDATES)
     rates = pd.DataFrame(resampled_rates(seen, candidates, weights))

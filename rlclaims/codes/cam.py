@@ -115,7 +115,10 @@ def _encoder_slope(
 
 
 def normalized(maps: Tensor) -> dict[str, np.ndarray]:
-    """Maps scaled to a peak of 1 in fp16, and their peaks. A peak of 0 marks an all-zero map."""
+    """Maps scaled to a peak of 1, and their peaks. A peak of 0 marks an all-zero map.
+
+    They stay in fp32: rounding would move the edges of boxes.
+    """
     peaks = maps.amax((-2, -1))
     scaled = maps / peaks.where(peaks > 0, 1)[..., None, None]
-    return {"maps": scaled.half().cpu().numpy(), "peaks": peaks.cpu().numpy()}
+    return {"maps": scaled.cpu().numpy(), "peaks": peaks.cpu().numpy()}

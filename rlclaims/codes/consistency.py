@@ -112,8 +112,8 @@ def _matched(members: Members, pool: Members, rng: np.random.Generator) -> np.nd
     strata = pool.stratum[shuffled]
     first, last = (np.searchsorted(strata, members.stratum, side) for side in ("left", "right"))
     order = np.argsort(members.stratum, kind="stable")
-    rank = np.empty(len(order), np.int64)
-    rank[order] = np.arange(len(order)) - np.searchsorted(*[members.stratum[order]] * 2)
+    ranked, rank = members.stratum[order], np.empty(len(order), np.int64)
+    rank[order] = np.arange(len(order)) - np.searchsorted(ranked, ranked)
     picks = first + rank % np.maximum(last - first, 1)
     # A stratum that the pool lacks has nothing to compare with, so the member stands for itself.
     return np.where(

@@ -11,7 +11,7 @@ WIDTH = 2048
 
 
 class Embedder(nn.Module):
-    """uint8 crops (N, size, size, 3) -> fp16 (N, 2048). Batch norms are folded into the convolutions."""
+    """uint8 crops (N, size, size, 3) -> fp16 (N, 2048). Batch norms are folded away."""
 
     mean: Tensor
     deviation: Tensor
@@ -29,7 +29,7 @@ class Embedder(nn.Module):
                     setattr(parent, norm_name, nn.Identity())
         self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
         self.register_buffer("deviation", 255 * torch.tensor([0.229, 0.224, 0.225]))
-        self.resnet.to(dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.resnet.to(dtype, memory_format=torch.channels_last)
 
     @torch.no_grad()
     def forward(self, crops: Tensor) -> Tensor:

@@ -30,7 +30,7 @@ class Truth(NamedTuple):
 def tally(
     keys: np.ndarray, size: int, truth: Truth, frames: np.ndarray, grid: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For keys (frames, positions) in the chosen frames: summed shares (size, concepts), and counts."""
+    """For keys (frames, positions) in `frames`: summed shares (size, concepts), and counts."""
     keys, width = keys[frames].astype(np.int64), len(CONCEPTS)
     tile_at, slot_at = covering_tokens(grid)
     tiles = keys[:, tile_at] * width + truth.tiles[frames].reshape(-1, len(tile_at))

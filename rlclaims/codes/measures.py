@@ -1,4 +1,4 @@
-"""The measures behind K1 to K4, for one reading of the method. The study and its sweep share them."""
+"""The measures behind K1 to K4, for one reading. The study and its sweep share them."""
 
 import warnings
 from dataclasses import dataclass

@@ -42,4 +42,8 @@ def f1(confusions: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def macro(scores: np.ndarray) -> np.ndarray:
+    """Over (..., resamples, classes). A class that a resample lacks keeps the data's own score:
+    rare classes score low, so leaving them out would flatter the interval.
+    """
+    scores = np.where(np.isnan(scores), scores[..., :1, :], scores)
     return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))

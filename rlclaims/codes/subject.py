@@ -1,4 +1,4 @@
-"""The model under study: an IRIS agent, trained here or brought by the user, or a bare tokenizer."""
+"""The model under study: an IRIS agent, ours or the user's, or a bare tokenizer."""
 
 import hashlib
 import importlib

@@ -74,7 +74,7 @@ def _draw_items(amounts: tuple[int, ...]) -> np.ndarray:
     return _item_view()(dict(zip(ITEMS, amounts, strict=True)), (UNIT, UNIT))
 
 
-class Crafter(gymnasium.Env[np.ndarray, int]):
+class Crafter(gymnasium.Env[np.ndarray, Any]):
     """`terminated` is death and `truncated` the time limit. The seed alone fixes the world."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 5}  # noqa: RUF012

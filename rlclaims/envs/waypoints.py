@@ -39,7 +39,7 @@ def dynamics(grid: Grid) -> Dynamics:
     )
 
 
-class Waypoints(gymnasium.Env[np.ndarray, int]):
+class Waypoints(gymnasium.Env[np.ndarray, Any]):
     """Actions are up, down, left, right. `grid` is a `Grid` or one of the paper's four."""
 
     def __init__(self, grid: Grid | int = 1) -> None:

@@ -257,19 +257,23 @@ EXHIBITS = [
     Exhibit(
         "cer/figure3",
         "Figure 3",
-        "Learning curves over a window of ±25 episodes. The top row is drawn as in the paper; the bottom row, ours, has every seed and real intervals. Compare the widths of the bands.",
+        "Learning curves over a window of ±25 episodes. The top row is drawn as in the paper; "
+        "the bottom row, ours, has every seed and real intervals. Compare the widths of the "
+        "bands.",
         figure3,
     ),
     Exhibit(
         "cer/figure4",
         "Figure 4",
-        "Action values during Experiment 3, with 95% intervals over seeds. Look at the gap between each algorithm's solid and dashed lines.",
+        "Action values during Experiment 3, with 95% intervals over seeds. Look at the gap "
+        "between each algorithm's solid and dashed lines.",
         figure4,
     ),
     Exhibit(
         "cer/final_returns",
         "Each seed's final return",
-        "A dot is a seed's mean return over its last 100 episodes. Where the dots fall in separate clumps, a mean of ten is mostly luck.",
+        "A dot is a seed's mean return over its last 100 episodes. Where the dots fall in "
+        "separate clumps, a mean of ten is mostly luck.",
         final_returns,
     ),
     Exhibit(
@@ -287,25 +291,30 @@ EXHIBITS = [
     Exhibit(
         "cer/orderings",
         "What ten seeds would show",
-        "How often ten of our seeds, drawn at random, put the mean final returns in the order that the paper reports.",
+        "How often ten of our seeds, drawn at random, put the mean final returns in the order "
+        "that the paper reports.",
         orderings,
     ),
     Exhibit(
         "cer/forest",
         "CER against DQN under every reading",
-        "Paired differences with 95% intervals, not corrected for their number. CER wins where an interval lies right of the line. Exploratory readings were chosen after seeing results, and run on fresh seeds.",
+        "Paired differences with 95% intervals, not corrected for their number. CER wins where "
+        "an interval lies right of the line. Exploratory readings were chosen after seeing "
+        "results, and run on fresh seeds.",
         forest,
     ),
     Exhibit(
         "cer/buffer",
         "What CER's second buffer holds",
-        "The paper means it to hold the waypoint visits and their contrasts. Above: the share that are visits. Below: the cells where its samples lie.",
+        "The paper means it to hold the waypoint visits and their contrasts. Above: the share "
+        "that are visits. Below: the cells where its samples lie.",
         buffer,
     ),
     Exhibit(
         "cer/diagnosis",
         "Why runs fail",
-        "Shares that separate the causes: never finding the prize, finding but not learning it, dead units, and a buffer that admits other steps.",
+        "Shares that separate the causes: never finding the prize, finding but not learning it, "
+        "dead units, and a buffer that admits other steps.",
         diagnosis,
     ),
 ]

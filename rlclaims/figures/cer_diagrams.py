@@ -86,19 +86,22 @@ EXHIBITS = [
     Exhibit(
         "cer/figure1",
         "Figure 1",
-        "The paper's motivation: in a sequence, A's influence on the way from B to C appears only in some trajectories.",
+        "The paper's motivation: in a sequence, A's influence on the way from B to C appears "
+        "only in some trajectories.",
         figure1,
     ),
     Exhibit(
         "cer/table1",
         "Table I",
-        "The experiments. The numbers of episodes are ours, and the best return is computed from each grid.",
+        "The experiments. The numbers of episodes are ours, and the best return is computed from "
+        "each grid.",
         lambda results: (None, results.table("analyze_cer/table1")),
     ),
     Exhibit(
         "cer/figure2",
         "Figure 2",
-        "The grids, from start S to goal G. Under each is the terminal reward for the waypoints visited on the way.",
+        "The grids, from start S to goal G. Under each is the terminal reward for the waypoints "
+        "visited on the way.",
         figure2,
     ),
 ]

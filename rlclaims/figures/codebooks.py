@@ -119,25 +119,30 @@ EXHIBITS = [
     Exhibit(
         "codebooks/figure2a",
         "Figure 2a",
-        "Each code's consistency. The paper compares it with the red line; compare it also with the grey dot above or below it, which is what as many random crops from the same episodes score.",
+        "Each code's consistency. The paper compares it with the red line; compare it also with "
+        "the grey dot above or below it, which is what as many random crops from the same "
+        "episodes score.",
         figure2a,
     ),
     Exhibit(
         "codebooks/figure2b",
         "Figure 2b",
-        "t-SNE of the most consistent codes' crops. Look for one compact cluster a code. Silhouettes are measured among the embeddings, not in this picture.",
+        "t-SNE of the most consistent codes' crops. Look for one compact cluster a code. "
+        "Silhouettes are measured among the embeddings, not in this picture.",
         figure2b,
     ),
     Exhibit(
         "codebooks/figure3",
         "Figure 3",
-        "Each code's share of all occurrences. Look at the height of the first code, and at the fall after it.",
+        "Each code's share of all occurrences. Look at the height of the first code, and at the "
+        "fall after it.",
         figure3,
     ),
     Exhibit(
         "codebooks/figure4",
         "Figure 4",
-        "Rates among the codes of the ten most co-occurring pairs, with the diagonal set to zero. Look at the brightest cell.",
+        "Rates among the codes of the ten most co-occurring pairs, with the diagonal set to "
+        "zero. Look at the brightest cell.",
         figure4,
     ),
 ]

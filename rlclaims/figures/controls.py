@@ -186,49 +186,60 @@ EXHIBITS = [
     Exhibit(
         "codebooks/null",
         "The size-matched null",
-        "How far each code beats random sets of as many crops. A consistent code clears the dashed margin at a false discovery rate of 5%.",
+        "How far each code beats random sets of as many crops. A consistent code clears the "
+        "dashed margin at a false discovery rate of 5%.",
         null,
     ),
     Exhibit(
         "codebooks/meaning",
         "Does consistency track meaning?",
-        "A dot is a code. Its height is how much better than position alone it predicts its best concept, on held-out episodes. If the score measures meaning, the cloud rises to the right.",
+        "A dot is a code. Its height is how much better than position alone it predicts its best "
+        "concept, on held-out episodes. If the score measures meaning, the cloud rises to the "
+        "right.",
         meaning,
     ),
     Exhibit(
         "codebooks/grounding",
         "Reading the world from tokens",
-        "Each tile is predicted from the token whose cell holds it. Compare the model with the untrained tokenizer and with position alone. The positive control has a latent for each tile, and shows what the instrument can detect.",
+        "Each tile is predicted from the token whose cell holds it. Compare the model with the "
+        "untrained tokenizer and with position alone. The positive control has a latent for each "
+        "tile, and shows what the instrument can detect.",
         grounding,
     ),
     Exhibit(
         "codebooks/precision",
         "The best code for each concept",
-        "Codes are picked on half the episodes and scored on the other half. The dashed lines are the bars of K10 (left and middle) and K11 (right).",
+        "Codes are picked on half the episodes and scored on the other half. The dashed lines "
+        "are the bars of K10 (left and middle) and K11 (right).",
         precision,
     ),
     Exhibit(
         "codebooks/sanity",
         "Sanity of the heatmaps",
-        "A map that depends on the code and on the learned weights loses its correlation when either changes.",
+        "A map that depends on the code and on the learned weights loses its correlation when "
+        "either changes.",
         sanity,
     ),
     Exhibit(
         "codebooks/interventions",
         "Token swaps and tile edits",
-        "If tokens were local, a swap would change only its own cell's tiles, and an edit only its own token.",
+        "If tokens were local, a swap would change only its own cell's tiles, and an edit only "
+        "its own token.",
         interventions,
     ),
     Exhibit(
         "codebooks/hypotheses",
         "The paper's two hypotheses",
-        "Small tokenizers trained alike, but with local latents (K8) or a loss on the true tiles (K9). Intervals resample seeds and episodes.",
+        "Small tokenizers trained alike, but with local latents (K8) or a loss on the true tiles "
+        "(K9). Intervals resample seeds and episodes.",
         hypotheses,
     ),
     Exhibit(
         "codebooks/sweep",
         "Sensitivity to our reading",
-        "K1 to K4 on a sample of frames with smaller crops, changing one choice at a time. Dashed lines are the rules' bars. Compare rows with the default here, not with the full study.",
+        "K1 to K4 on a sample of frames with smaller crops, changing one choice at a time. "
+        "Dashed lines are the rules' bars. Compare rows with the default here, not with the full "
+        "study.",
         sweep,
     ),
 ]

@@ -117,10 +117,14 @@ EXHIBITS = [
         Exhibit(f"codebooks/table{n}", f"Table {n}", caption, partial(gallery, f"table{n}"))
         for n, caption in enumerate(
             [
-                "Random heatmaps of the most frequent, tenth and median code. Look along a row: do the bright regions agree?",
-                "Random crops of the second, eleventh and next-after-median code, all to one scale. Look for a common subject in a row.",
-                "Random crops of the three codes most above the size-matched null, then of the three least, among codes with enough crops.",
-                "Crops of the two pairs with the highest rates, from frames where both codes occur. Look at how many episodes each pair spans.",
+                "Random heatmaps of the most frequent, tenth and median code. Look along a row: "
+                "do the bright regions agree?",
+                "Random crops of the second, eleventh and next-after-median code, all to one "
+                "scale. Look for a common subject in a row.",
+                "Random crops of the three codes most above the size-matched null, then of the "
+                "three least, among codes with enough crops.",
+                "Crops of the two pairs with the highest rates, from frames where both codes "
+                "occur. Look at how many episodes each pair spans.",
             ],
             start=1,
         )

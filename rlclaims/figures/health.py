@@ -120,19 +120,22 @@ EXHIBITS = [
     Exhibit(
         "iris/health",
         "Health",
-        "Each measure on held-out episodes, beside its target. Losses are cross-entropies of the next frame's tokens, in nats; a gain is how much lower the model's is.",
+        "Each measure on held-out episodes, beside its target. Losses are cross-entropies of the "
+        "next frame's tokens, in nats; a gain is how much lower the model's is.",
         lambda results: (None, results.table("health/estimates")),
     ),
     Exhibit(
         "iris/training",
         "Training",
-        "The paper trains to convergence. Each panel's title says whether its curve has levelled off: less than 2% between the means of its last two quarters.",
+        "The paper trains to convergence. Each panel's title says whether its curve has levelled "
+        "off: less than 2% between the means of its last two quarters.",
         training,
     ),
     Exhibit(
         "iris/reconstructions",
         "Reconstructions",
-        "Random held-out frames over what the tokens keep of them. Look for trees, cows and the inventory.",
+        "Random held-out frames over what the tokens keep of them. Look for trees, cows and the "
+        "inventory.",
         reconstructions,
     ),
     Exhibit(

@@ -40,7 +40,7 @@ def render(results: Results, folder: Path, params: Plot) -> list[dict[str, Any]]
             for suffix, metadata in ("png", {}), ("pdf", {"CreationDate": None}):
                 files.append(f"{name}.{suffix}")
                 with writing(folder / files[-1]) as scratch:
-                    figure.savefig(scratch, dpi=params.dpi, metadata=metadata)
+                    figure.savefig(scratch, dpi=params.dpi, metadata=metadata, bbox_inches="tight")
                 figure.set_layout_engine("none")  # laid out once, for both
         if table is not None:
             files.append(f"{name}.csv")

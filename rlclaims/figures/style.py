@@ -1,4 +1,4 @@
-"""What all figures share. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""What all figures share. Colours are Okabe and Ito's, for colour-blind readers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

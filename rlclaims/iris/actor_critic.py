@@ -24,7 +24,7 @@ class ActorCritic(nn.Module):
         self.lstm = nn.LSTMCell(widths[-1] * side**2, params.memory)
         self.actor = nn.Linear(params.memory, actions)
         self.critic = nn.Linear(params.memory, 1)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def blank(self, batch: int) -> Memory:
         zeros = self.actor.weight.new_zeros(batch, self.lstm.hidden_size)

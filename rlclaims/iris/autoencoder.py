@@ -30,6 +30,23 @@ class Residual(nn.Module):
         return x + self.conv2(F.silu(self.norm2(hidden), inplace=True))
 
 
+class Upsample(nn.Conv2d):
+    """Nearest neighbour ×2, then a 3×3 convolution.
+
+    Each pixel is repeated, so neighbouring taps can be summed first. That leaves a transposed 4×4
+    convolution of the small picture, with 4/9 of the multiplications.
+    """
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, 3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        taps = F.pad(self.weight, (1, 1, 1, 1))
+        taps = taps[..., 1:] + taps[..., :-1]
+        taps = taps[..., 1:, :] + taps[..., :-1, :]
+        return F.conv_transpose2d(x, taps.flip(2, 3).transpose(0, 1), self.bias, 2, 1)
+
+
 class Attention(nn.Module):
     def __init__(self, width: int, params: TokenizerParams) -> None:
         super().__init__()
@@ -92,7 +109,7 @@ class Decoder(nn.Module):
             _level(i, params.decoder_blocks, params) for i in range(len(widths))
         )
         self.upsample = nn.ModuleList(
-            _conv3(widths[i + 1], widths[i]) for i in range(len(widths) - 1)
+            Upsample(widths[i + 1], widths[i]) for i in range(len(widths) - 1)
         )
         self.norm = _norm(widths[0], params)
         self.out = _conv3(widths[0], 3 * params.stem**2)
@@ -101,5 +118,5 @@ class Decoder(nn.Module):
     def forward(self, latents: Tensor) -> Tensor:
         x = self.levels[-1](self.middle(self.stem(self.project(latents))))
         for i in reversed(range(len(self.upsample))):
-            x = self.levels[i](self.upsample[i](F.interpolate(x, scale_factor=2)))
+            x = self.levels[i](self.upsample[i](x))
         return self.unstem(self.out(F.silu(self.norm(x))))

@@ -50,7 +50,7 @@ def _from_authors(state: dict[str, Tensor]) -> dict[str, Tensor]:
     for name, tensor in state.items():
         if not _CONSTANTS.search(name):
             for pattern, replacement in _RENAMES:
-                name = re.sub(pattern, replacement, name)  # type: ignore[call-overload]
+                name = re.sub(pattern, replacement, name)
             pointwise = re.search(r"\.(q|k|v|proj)\.weight$", name)
             ours[name] = tensor.flatten(1) if pointwise else tensor
     for query in [name for name in ours if ".q." in name]:
@@ -86,6 +86,7 @@ def load_crafter_agent(path: Path) -> Agent:
     agent = load_agent(path)
     if agent.actions != ACTIONS:
         raise UserError(
-            f"{path} is for another game: it has {agent.actions} actions, and Crafter has {ACTIONS}."
+            f"{path} is for another game: it has {agent.actions} actions, and Crafter has "
+            f"{ACTIONS}."
         )
     return agent

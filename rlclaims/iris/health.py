@@ -51,7 +51,7 @@ def play_measures(
 def next_frame_losses(
     model: WorldModel, tokens: np.ndarray, actions: np.ndarray, episode: np.ndarray
 ) -> np.ndarray:
-    """Cross-entropy of each frame's tokens given the frames before it; NaN for an episode's first."""
+    """Cross-entropy of each frame's tokens given those before it; NaN for an episode's first."""
     losses, context = np.full(len(tokens), np.nan), model.params.context
     starts = np.flatnonzero(np.diff(episode, prepend=-1))
     stops = np.append(starts[1:], len(episode))

@@ -21,11 +21,19 @@ def sample(logits: Tensor, uniform: Tensor | None = None) -> Tensor:
     return drawn[:, 0].clamp_(max=logits.shape[1] - 1)
 
 
+def _follow(model: WorldModel, token: Tensor, cache: Cache) -> Tensor:
+    """The logits of the token after this one: 15 of a frame's 16 passes."""
+    return model.token_head(model.transformer(model.embed_token(token)[:, None], cache)[:, 0])
+
+
 class Dream:
     """The world model as a batch of environments, started from one frame's tokens (B, K)."""
 
-    def __init__(self, model: WorldModel, tokens: Tensor, steps: int) -> None:
+    def __init__(
+        self, model: WorldModel, tokens: Tensor, steps: int, compiled: bool = False
+    ) -> None:
         self.model, self.tokens = model, tokens
+        self._follow = torch.compile(_follow, dynamic=True) if compiled else _follow
         self._stride = model.frame_tokens + 1
         self._cache = Cache(min(steps + 1, model.params.context) * self._stride)
         self._unread = tokens  # go in together with the next action, which saves a pass
@@ -42,8 +50,7 @@ class Dream:
         at_action = model.transformer(inputs, cache)[:, -1]
         tokens = [sample(model.token_head(at_action))]
         for _ in range(model.frame_tokens - 1):
-            hidden = model.transformer(model.embed_token(tokens[-1])[:, None], cache)[:, 0]
-            tokens.append(sample(model.token_head(hidden)))
+            tokens.append(sample(self._follow(model, tokens[-1], cache)))
         self.tokens = torch.stack(tokens, dim=1)
         self._unread = self.tokens[:, -1:]
         return model.reward_head(at_action), model.end_head(at_action)
@@ -61,7 +68,7 @@ def imagine(
     agent: Agent, tokens: Tensor, images: Tensor, memory: Memory, params: Imagination
 ) -> Rollout:
     """Roll the policy out from a real frame's tokens and their reconstruction."""
-    dream = Dream(agent.world_model, tokens, params.horizon - 1)
+    dream = Dream(agent.world_model, tokens, params.horizon - 1, params.compiled)
     logits, value, memory = agent.actor_critic(images, memory)
     seen, outcomes = [(logits, value)], []
     for _ in range(params.horizon - 1):

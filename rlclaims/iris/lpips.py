@@ -3,8 +3,11 @@
 from importlib.resources import files
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models import vgg
+
+from rlclaims.artifacts.pretrained import VGG16, find_weights
 
 TAPS = (3, 8, 15, 22, 29)  # the last ReLU of each of VGG16's five blocks
 
@@ -24,7 +27,7 @@ class Lpips(nn.Module):
         self.linear = nn.ParameterList(linear[f"lin{i}.model.1.weight"] for i in range(len(TAPS)))
         self.register_buffer("shift", torch.tensor([-0.030, -0.088, -0.188]).view(3, 1, 1))
         self.register_buffer("scale", torch.tensor([0.458, 0.448, 0.450]).view(3, 1, 1))
-        self.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.requires_grad_(False).to(memory_format=torch.channels_last)
 
     def _unit_features(self, images: Tensor) -> list[Tensor]:
         x, taps = (images - self.shift) / self.scale, []
@@ -42,3 +45,7 @@ class Lpips(nn.Module):
             for (a, b), weight in zip(pairs, self.linear, strict=True)
         ]
         return torch.stack(distances).sum()
+
+
+def pretrained_lpips() -> Lpips:
+    return Lpips(load_file(find_weights(*VGG16)))

@@ -114,6 +114,7 @@ class Imagination(Params):
     lambda_: Share = Field(description="The λ of the λ-returns.")
     entropy: Weight = Field(description="Weight of the entropy bonus.")
     sample_rewards: bool = Field(description="Sample rewards and ends, or take their means.")
+    compiled: bool = Field(False, description="Fuse the token-by-token passes with torch.compile.")
 
 
 class Collection(Params):

@@ -1,8 +1,16 @@
-"""Where bf16 is used."""
+"""On which device the networks run, and where they use bf16."""
+
+import os
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+
+def accelerator() -> str:
+    """`RLCLAIMS_DEVICE` carries `compute.device` to worker processes."""
+    wanted = os.environ.get("RLCLAIMS_DEVICE", "auto")
+    return ("cuda" if torch.cuda.is_available() else "cpu") if wanted == "auto" else wanted
 
 
 def uses_bf16(precision: str, device_type: str) -> bool:

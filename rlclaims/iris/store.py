@@ -44,7 +44,7 @@ class Store:
         return rng.integers(self.starts[episodes], self.stops[episodes])
 
     def window(self, rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows at `offsets` from each, and which are real. Padding repeats the episode's edge."""
+        """The rows at `offsets` from each, and which are real. Padding repeats the edge."""
         episodes = np.searchsorted(self.stops, rows, side="right")[:, None]
         wanted = rows[:, None] + offsets
         held = wanted.clip(self.starts[episodes], self.stops[episodes] - 1)

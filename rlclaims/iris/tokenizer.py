@@ -16,7 +16,8 @@ def to_images(frames: Tensor) -> Tensor:
     """uint8 (N, 64, 64, 3) -> float (N, 3, 64, 64) in [-1, 1], channels last in memory."""
     if frames.dtype != torch.uint8 or frames.shape[1:] != (64, 64, 3):
         raise ValueError(
-            f"frames must be a uint8 tensor (N, 64, 64, 3), not {frames.dtype} {tuple(frames.shape)}"
+            f"frames must be a uint8 tensor (N, 64, 64, 3), not {frames.dtype} "
+            f"{tuple(frames.shape)}"
         )
     return frames.permute(0, 3, 1, 2) / 127.5 - 1
 
@@ -43,7 +44,7 @@ class Tokenizer(nn.Module):
         self.encoder, self.decoder = Encoder(params), Decoder(params)
         codes = torch.empty(params.codes, params.code_dim).uniform_(-1, 1) / params.codes
         self.codebook = nn.Parameter(codes)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def latents(self, frames: Tensor) -> Tensor:
         return self.encoder(to_images(frames))

@@ -8,7 +8,7 @@ from rlclaims.iris.precision import attend, for_attention
 
 
 class Cache:
-    """Keys and values of up to `places` tokens. It lives for one rollout, so for one set of weights."""
+    """Keys and values of up to `places` tokens. It lives for one rollout only."""
 
     def __init__(self, places: int) -> None:
         self.places = places

@@ -79,6 +79,10 @@ def validate(content: Any, source: object) -> dict[str, Any]:
     return sections
 
 
+def nearest(word: str, known: list[str]) -> str:
+    return difflib.get_close_matches(word, known, 1, 0)[0]
+
+
 def _keys_at(location: tuple[int | str, ...]) -> list[str]:
     kind: Any = _File
     for key in location:
@@ -93,9 +97,9 @@ def _explain(error: ValidationError) -> Iterator[str]:
         where = problem["loc"]
         key = ".".join(map(str, where)) or "the file"
         if problem["type"] == "extra_forbidden":
-            nearest = difflib.get_close_matches(str(where[-1]), _keys_at(where[:-1]), 1, 0)[0]
-            meant.add((*where[:-1], nearest))
-            yield f"{key}: unknown key. Did you mean `{nearest}`?"
+            right = nearest(str(where[-1]), _keys_at(where[:-1]))
+            meant.add((*where[:-1], right))
+            yield f"{key}: unknown key. Did you mean `{right}`?"
         elif problem["type"] == "value_error":
             yield f"{key}: {problem['ctx']['error']}"
         elif problem["type"] == "model_type":

@@ -1,5 +1,6 @@
 """What every stage runs inside: its parameters, its resume folder, its lock and its record."""
 
+import gc
 import hashlib
 import json
 import os
@@ -160,6 +161,8 @@ def _recorded(run: Stage, study: str) -> Iterator[None]:
 
 def run_stage(main: Callable[[Stage], None], study: str = "codebooks") -> None:
     """Run a stage file's `main`. Anything but its return is a failure, whatever Lightning says."""
+    gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGTERM, _interrupt)
     _stop_with_dvc()
     try:

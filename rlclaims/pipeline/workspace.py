@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,15 +28,17 @@ FINGERPRINT = "tokenizer.sha256"
 DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
 
 
-def profile_params(profile: str) -> Any:
-    """`params.yaml`, comments and all, with a profile's changes."""
+def profile_params(profile: str, settings: Iterable[str] = ()) -> Any:
+    """`params.yaml`, comments and all, with a profile's changes and then each KEY=VALUE."""
     profiles = {path.stem: path for path in (PROJECT / "profiles").glob("*.yaml")}
     if profile != "cpu" and profile not in profiles:
         raise UserError(f"--profile must be one of {sorted(['cpu', *profiles])}, not {profile!r}")
     content = YAML().load(PROJECT / "params.yaml")
-    return (
-        content if profile == "cpu" else params.merge(content, params.read_yaml(profiles[profile]))
-    )
+    if profile != "cpu":
+        params.merge(content, params.read_yaml(profiles[profile]))
+    for setting in settings:
+        params.merge(content, params.parse_setting(setting))
+    return content
 
 
 def profile_settings(profile: str) -> dict[str, Any]:
@@ -119,10 +121,16 @@ def exclusive() -> Iterator[None]:
         raise UserError("Another run is using this workspace. Wait for it, or stop it.") from None
 
 
-def repro(*arguments: str) -> None:
+def repro(stages: Sequence[str] = ()) -> None:
     """`dvc repro`, in this process, so that stopping us stops DVC and with it the stage."""
     from dvc.cli import main
 
+    known = list(params.read_yaml(Path("dvc.yaml"))["stages"])
+    for stage in stages:
+        if stage.partition("@")[0] not in known:
+            raise UserError(
+                f"{stage} is not a stage. Did you mean `{params.nearest(stage, known)}`?"
+            )
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    if main(["repro", *arguments]):
+    if main(["repro", *stages]):
         raise UserError("The pipeline stopped; its message is above. Finished work is kept.")

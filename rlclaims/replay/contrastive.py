@@ -1,4 +1,4 @@
-"""Contrastive Experience Replay (Khadilkar and Meisheri, arXiv 2210.17296), for any float states."""
+"""Contrastive Experience Replay (Khadilkar and Meisheri, arXiv 2210.17296), for float states."""
 
 from collections.abc import Callable
 

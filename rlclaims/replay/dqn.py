@@ -176,7 +176,6 @@ def _train(
     record: _Record,
 ) -> float:
     """Fills the record, and returns the greedy return."""
-    network.forward(net.weights, net.sizes, settings.leak, net.units)
     values, counts = net.units[-4:], buffers.second.counts
     flag_cells, episodes, epsilon = np.flatnonzero(buffers.sets_flag), len(record.returns), 1.0
     for episode in range(episodes):
@@ -199,14 +198,11 @@ def _train(
     return prize + settings.step_reward * len(cells)
 
 
-def train(
+def prepare(
     experiment: Experiment, algorithm: Algorithm, learning: Learning, seed: int
-) -> dict[str, np.ndarray]:
-    """A whole run. All algorithms share a seed's initial weights and exploration noise."""
-    world, episodes = (
-        dynamics(experiment.grid),
-        max(round(experiment.episodes * learning.length), 2),
-    )
+) -> tuple[_Network, _Buffers, _Settings]:
+    """A run before its first episode."""
+    world = dynamics(experiment.grid)
     states, inputs = world.features.shape
     sizes = np.array([inputs, *learning.hidden, 4])
     weights = network.initial_weights(sizes, seed)
@@ -243,6 +239,19 @@ def train(
             for name in ("gamma", "learning_rate", "alpha", "beta", "delta")
         },
     )
+    network.forward(weights, sizes, settings.leak, units)
+    return net, buffers, settings
+
+
+def train(
+    experiment: Experiment, algorithm: Algorithm, learning: Learning, seed: int
+) -> dict[str, np.ndarray]:
+    """A whole run. All algorithms share a seed's initial weights and exploration noise."""
+    world, episodes = (
+        dynamics(experiment.grid),
+        max(round(experiment.episodes * learning.length), 2),
+    )
+    net, buffers, settings = prepare(experiment, algorithm, learning, seed)
     record = _Record(
         np.zeros(episodes),
         np.zeros((episodes, 4), np.float32),
@@ -252,10 +261,10 @@ def train(
     )
     acting = rng.stream(seed, rng.ACTING)
     greedy = _train(world, net, buffers, settings, acting, probes(experiment.grid), record)
-    last_hidden = units[-4 - learning.hidden[-1] : -4]
+    last_hidden = net.units[-4 - learning.hidden[-1] : -4]
     return record._asdict() | {
         "greedy_return": np.array(greedy),
-        "weights": weights,
+        "weights": net.weights,
         "dead_units": np.mean(last_hidden.max(axis=1) <= 0),
-        "held": buffers.second.counts.reshape(4, states),
+        "held": buffers.second.counts.reshape(4, -1),
     }

@@ -65,7 +65,7 @@ def _remove(heaps: Percentiles, heap: int, slot: int) -> None:
 
 @kernel
 def update(heaps: Percentiles, first: int, targets: np.ndarray) -> np.ndarray:
-    """Write samples `first`, `first` + 1, ... into the ring; return both percentiles, as NumPy's."""
+    """Write samples `first`, `first` + 1, ... into the ring; return NumPy's percentiles."""
     shares, keys, slots, places, sizes = heaps
     bounds = np.empty(2)
     for p in range(2):

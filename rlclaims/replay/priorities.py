@@ -29,8 +29,8 @@ def _resum(tree: np.ndarray, slots: np.ndarray) -> None:
                 parents[n] = children[2 * n] + children[2 * n + 1]
         else:
             for slot in slots:
-                n = np.uint32(slot >> shift)
-                parents[n] = children[np.uint32(2 * n)] + children[np.uint32(2 * n + 1)]
+                at = np.uint32(slot >> shift)
+                parents[at] = children[np.uint32(2 * at)] + children[np.uint32(2 * at + 1)]
         level, shift = level // 2, shift + 1
 
 

@@ -6,7 +6,7 @@ from rlclaims.replay.uniform import Batch, UniformReplay, require_range
 
 
 class PrioritizedReplay(UniformReplay):
-    """Draws in proportion to |error| ** alpha. Raise the attribute `beta` towards 1 as you train."""
+    """Draws in proportion to |error| ** alpha. Raise the attribute `beta` to 1 as you train."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""SplitMix64 (Steele, Lea and Flood), which inlines and vectorizes where NumPy's generators don't."""
+"""SplitMix64 (Steele, Lea and Flood), which inlines and vectorizes where NumPy's don't."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def _mix(z: np.uint64) -> np.uint64:
 
 @inlined
 def _unit(word: np.uint64) -> float:
-    return np.int64(_mix(word) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(_mix(word) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Keeps the project README's results equal to the published ones: `python -m` this, or with --check."""
+"""Writes the published results into the project's README, or with --check compares them."""
 
 import re
 import sys

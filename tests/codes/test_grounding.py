@@ -1,0 +1,120 @@
+"""Planted answers: tokens that are the truth score as such, and random ones do not."""
+
+import numpy as np
+import pytest
+import torch
+from sklearn.metrics import f1_score
+
+from rlclaims.codes import ground_truth, interventions, readout, sanity
+from rlclaims.codes.controls import Alignment, build
+from rlclaims.codes.grounding import Grounding
+from rlclaims.codes.params import GradCam
+from rlclaims.codes.protocol import Shape, check_tokenizer, encode
+from rlclaims.codes.tile_tokenizer import TileTokenizer
+from rlclaims.envs.screen import TILES
+from rlclaims.errors import UserError
+from rlclaims.stats import resampling_weights
+from tests.profiles import sections
+from tests.samples import random_play, untrained_tokenizer
+
+WEIGHTS, SHAPE = resampling_weights(8, 30), Shape(20, (9, 9))
+
+
+def scored(tokens):
+    truth = random_play()[1]
+    f1 = ground_truth.tile_f1(tokens, truth, SHAPE, WEIGHTS)
+    return f1[0], Grounding(tokens, truth, SHAPE, WEIGHTS, 30)
+
+
+def test_a_perfect_tokenizer_scores_as_one():
+    tiles = random_play()[1].tiles
+    f1, grounding = scored(
+        np.pad(tiles, [(0, 0), (0, 2), (0, 0)], constant_values=19).reshape(-1, 81)
+    )
+    best, found = (
+        grounding.best_codes().set_index("concept"),
+        grounding.estimates(np.isin(TILES, ["grass", "tree"])),
+    )
+    assert np.nanmin(f1[np.unique(tiles[random_play()[1].episode % 2 == 0])]) > 0.99
+    for name in "grass", "tree", "cow":
+        assert best.loc[name, ["code", "precision", "top_recall"]].tolist() == [
+            TILES.index(name),
+            1,
+            1,
+        ]
+    assert found["grass_gain"].low > 0
+    assert found["shared_classes"].value == 0
+    by_code = grounding.tables()[0].set_index(["code", "concept"])
+    assert by_code.loc[(TILES.index("tree"), "tree"), "iou"] == 1
+
+
+def test_random_tokens_do_no_better_than_position():
+    tokens = np.random.default_rng(0).integers(20, size=(len(random_play()[0]), 81))
+    f1, grounding = scored(tokens)
+    assert np.nanmean(f1) == pytest.approx(np.nanmean(scored(0 * tokens)[0]), abs=0.03)
+    assert np.nanmax(abs(grounding.meanings()[0]["gain"])) < 0.1
+    assert grounding.estimates(np.isin(TILES, ["grass"]))["shared_classes"].value == 1
+
+
+def test_f1_equals_scikit_learns_and_a_resample_keeps_every_class():
+    true, predicted = np.random.default_rng(0).integers(4, size=(2, 200))
+    confusions = np.zeros((2, 5, 5))
+    np.add.at(confusions, (0, true, predicted), 1)
+    confusions[1, 4, 4] = 1
+    scores = readout.f1(confusions, np.array([[1, 1], [2, 0]]))
+    assert scores[1, :4] == pytest.approx(f1_score(true, predicted, average=None))
+    assert readout.macro(scores)[1] == pytest.approx(readout.macro(scores)[0])
+
+
+def test_the_positive_control_reads_the_tiles_and_is_local():
+    (frames, truth), rng = random_play(), np.random.default_rng(0)
+    control = TileTokenizer(frames[truth.episode % 2 == 0][::4], 64)
+    tokens, shape = encode(control, frames), check_tokenizer(control)
+    assert ground_truth.tile_f1(tokens, truth, shape, WEIGHTS)[0, TILES.index("tree")] > 0.7
+    edits = ground_truth.edit_shares(
+        *interventions.edit_tiles(control, frames[::9], truth.tiles[::9], shape, rng)
+    )
+    swaps = ground_truth.swap_shares(interventions.swap_tokens(control, tokens, shape, 2, rng))
+    for own, elsewhere in edits.values(), swaps.values():
+        assert np.nanmean(own) > 0.3
+        assert np.nanmax(elsewhere) == 0
+
+
+@pytest.mark.parametrize(("variant", "moved"), [("plain", 16), ("local", 1)])
+def test_a_local_latent_sees_only_its_own_patch(variant, moved):
+    tokenizer = build(variant, sections("smoke")["train_controls"].tokenizer)
+    frames = torch.from_numpy(random_play()[0][[0, 0]])
+    frames[1, 16:32, 32:48] = 255
+    before, after = tokenizer.latents(frames)
+    changed = (before - after).abs().amax(0) > 1e-5
+    assert changed[1, 2]
+    assert changed.sum() == moved
+
+
+def test_alignment_never_sees_the_unseen_classes():
+    loss = Alignment(sections("smoke")["train_controls"].tokenizer, ("sand", "cow"))
+    codes, tiles = torch.randn(1, 16, 4, 4), torch.full((3, 1, 7, 9), TILES.index("grass"))
+    tiles[:, 0, 0, 0] = torch.tensor([TILES.index(name) for name in ("sand", "cow", "tree")])
+    sand, cow, tree = (loss(codes, each) for each in tiles)
+    assert sand == cow != tree
+
+
+def test_randomizing_the_weights_changes_the_maps_but_not_the_model():
+    tokenizer, frames = untrained_tokenizer(), random_play()[0][::200].copy()
+    tokens = encode(tokenizer, frames)
+    checks = sanity.check_maps(
+        tokenizer, frames, tokens, check_tokenizer(tokenizer), GradCam(target="dot", layer=None), 1
+    )
+    assert abs(np.nanmean(list(checks.values())[-2])) < 0.3
+    assert np.array_equal(encode(tokenizer, frames), tokens)
+
+
+def test_a_tokenizer_that_breaks_the_protocol_is_told_how():
+    with pytest.raises(UserError, match="lacks codebook, latents"):
+        check_tokenizer(torch.nn.Identity())
+    tokenizer = untrained_tokenizer()
+    tokenizer.encode = lambda frames: torch.zeros(len(frames), 4, 4)
+    with pytest.raises(
+        UserError, match=r"encode\(frames\) has shape \(2, 4, 4\); expected \(2, 16\)"
+    ):
+        check_tokenizer(tokenizer)

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from torchmetrics.functional.image import lpips as reference
+from torchvision.models import vgg16
+
+from lightning_modules.iris import IrisTraining
+from rlclaims.artifacts.pretrained import VGG16, find_weights
+from rlclaims.envs.crafter import Crafter
+from rlclaims.envs.pool import EnvPool
+from rlclaims.iris import Agent, optim
+from rlclaims.iris.learner import Learner
+from rlclaims.iris.lpips import pretrained_lpips
+from rlclaims.iris.store import Store
+from tests.iris.toy import SETTINGS, Signal
+from tests.profiles import sections
+
+PHASES = "tokenizer", "world_model", "actor_critic"
+
+
+def toy(*settings):
+    return sections("smoke", *SETTINGS, *settings)["train_iris"]
+
+
+def test_the_paper_profile_takes_an_update_of_each_network(tmp_path):
+    small = [f"train_iris.{name}={{start: 0, updates: 1, batch: 2}}" for name in PHASES]
+    params = sections("paper", "train_iris.epochs=1", "train_iris.collection.steps=25", *small)[
+        "train_iris"
+    ]
+    training = IrisTraining(params, Crafter, tmp_path, lpips=pretrained_lpips())
+    before = {name: weight.clone() for name, weight in training.agent.named_parameters()}
+    after = dict(training.fit().named_parameters())
+    assert [name for name in before if torch.equal(before[name], after[name])] == []
+    assert training.history[0]["tokenizer/perceptual_loss"] > 0
+
+
+def test_lpips_equals_torchmetrics(monkeypatch):
+    network = vgg16()
+    network.features.load_state_dict(
+        {k[9:]: v for k, v in load_file(find_weights(*VGG16)).items() if k.startswith("features.")}
+    )
+    monkeypatch.setattr(reference, "_get_tv_model_features", lambda *_, **__: network.features)
+    first, second = 2 * torch.rand(2, 2, 3, 64, 64, generator=torch.manual_seed(0)) - 1
+    expected = reference.learned_perceptual_image_patch_similarity(first, second, "vgg")
+    torch.testing.assert_close(pretrained_lpips()(first, second), expected, rtol=1e-3, atol=0)
+
+
+def test_the_whole_loop_learns_a_task_that_needs_sight(tmp_path):
+    training = IrisTraining(toy("train_iris.precision=fp32"), Signal, tmp_path)
+    training.fit()
+    assert training.history[-1]["evaluation/return"] > 8  # of 10; blind play gets 3.3
+
+
+def test_a_resumed_run_on_other_workers_equals_an_unbroken_one(tmp_path):
+    params = toy(*(f"train_iris.{name}.updates=3" for name in PHASES))
+
+    def crash(row):
+        raise RuntimeError("power cut")
+
+    whole = IrisTraining(params, Signal, tmp_path / "whole")
+    whole.fit()
+    for _ in range(2):
+        with pytest.raises(RuntimeError, match="power cut"):
+            IrisTraining(params, Signal, tmp_path / "broken").fit(on_epoch=crash)
+    first_steps = (tmp_path / "broken/steps-0-00000.npz").stat().st_mtime_ns
+    resumed = IrisTraining(params, Signal, tmp_path / "broken", workers=2)
+    assert len(resumed.history) == 2
+    torch.testing.assert_close(resumed.fit().state_dict(), whole.agent.state_dict(), rtol=0, atol=0)
+    assert resumed.history == whole.history
+    assert (tmp_path / "broken/steps-0-00000.npz").stat().st_mtime_ns == first_steps
+
+
+def test_a_frame_is_encoded_once_but_never_outlives_the_weights():
+    params = toy("train_iris.tokenizer.learning_rate=0.5")
+    torch.manual_seed(0)
+    agent = Agent(params.agent, 3)
+    learner = Learner(params, agent, Store(4, 47), EnvPool(Signal))
+    learner.collect()
+    rows, calls = np.arange(64), []
+    for network in agent.tokenizer.encoder, agent.tokenizer.decoder:
+        network.register_forward_hook(lambda module, inputs, output: calls.append(len(output)))
+    old = learner.cache.views(rows)
+    learner.cache.views(rows[::-1].copy())
+    assert sum(calls) == 2 * 64
+    sum(learner.tokenizer_losses()[0].values()).backward()
+    optim.step(optim.adam(agent.tokenizer), params.tokenizer, 0)
+    fresh = agent.view(agent.tokenizer.encode(torch.from_numpy(learner.store.frames[rows])))
+    torch.testing.assert_close(learner.cache.views(rows), fresh, atol=1e-3, rtol=0)
+    assert not torch.allclose(old, fresh, atol=0.01)
+
+
+def test_windows_stay_inside_their_episode():
+    store, blank = Store(2, 6), np.zeros((2, 4))
+    lasts = np.array([[0, 1, 0, 0], [0, 0, 0, 1]])
+    store.extend(
+        {
+            "frames": np.zeros((2, 4, 64, 64, 3)),
+            "actions": blank,
+            "rewards": blank,
+            "ends": blank,
+            "lasts": lasts,
+        }
+    )
+    rows, real = store.window(np.array([1, 2, 9]), np.arange(-1, 2))
+    assert rows.tolist() == [[0, 1, 1], [2, 2, 3], [8, 9, 9]]
+    assert real.tolist() == [[1, 1, 0], [0, 1, 1], [1, 1, 0]]
+    shares = np.bincount(store.draw(np.random.default_rng(0), 60_000)) / 60_000
+    assert shares == pytest.approx(
+        [1 / 6] * 4 + [0, 0] + [1 / 12] * 4, abs=0.01
+    )  # episode, then place
+
+
+def test_a_million_steps_fit_in_16_gb():
+    arrays = [a for a in vars(Store(1, 1000)).values() if isinstance(a, np.ndarray)]
+    assert 1000 * sum(a.nbytes for a in arrays) < 13e9

@@ -1,0 +1,92 @@
+"""Users' models, as docs/own-model.md describes them."""
+
+import shutil
+from contextlib import chdir
+
+import pytest
+import torch
+
+from rlclaims.iris import load_agent, save_agent
+from tests.docs import blocks
+from tests.workspaces import Workspace
+
+FROM_PYTHON, PATCHES = blocks("docs/own-model.md", "python")
+DEGENERATE = """
+def one_code(scale=1):
+    tokenizer = Patches()
+    tokenizer.codebook.data[:] = scale * tokenizer.codebook.data[0].clone()
+    return tokenizer
+
+def zero_maps():
+    return one_code(0)
+"""
+IN_ONE_PROCESS = """
+import runpy, sys
+for stage in sys.argv[1:]:
+    del sys.argv[1:]
+    runpy.run_module(f"stages.{stage}", run_name="__main__")
+"""
+
+
+def test_the_python_example(smoke):
+    with chdir(smoke.path):
+        exec(FROM_PYTHON, names := {})
+    assert names["maps"].shape == (2, 16, 8, 8)
+    assert names["out"].reward_logits.shape == (1, 2, 3)
+
+
+def test_the_tokenizer_example_runs_to_its_report_and_notices_an_edit(home):
+    (home.path / "patches.py").write_text(PATCHES)
+    home.call("bash", "-e", "-c", blocks("docs/own-model.md", "sh")[1])
+    audit = Workspace(home.path / "audit", home.site)
+    assert audit.json("reports/data/analyze/sizes.json")["heatmaps"] == 6 * 30 * 64
+    assert (
+        "in your model patches:make, shown random play"
+        in (audit.path / "reports/index.html").read_text()
+    )
+    (home.path / "patches.py").write_text(PATCHES.replace("0.1 *", "0.2 *"))
+    assert audit.run("collect") == ["train_iris", "collect"]
+
+
+def test_replacing_a_checkpoint_reruns_what_depends_on_it(smoke, home):
+    shutil.copy(smoke.path / "models/agent.pt", file := home.path / "my model.pt")
+    audit = home.init("audit", "--checkpoint", file.name)
+    audit.run("collect")
+    assert "epochs" not in audit.output
+    shard = "data/episodes/00000.npz"
+    assert (audit.path / shard).read_bytes() == (smoke.path / shard).read_bytes()
+    agent = load_agent(file)
+    agent.actor_critic.actor.bias.data = torch.arange(17.0)
+    save_agent(agent, file)
+    assert audit.run("collect") == ["train_iris", "collect"]
+    assert (audit.path / shard).read_bytes() != (smoke.path / shard).read_bytes()
+
+
+@pytest.mark.slow
+def test_the_authors_layout_goes_through_the_whole_study(authors_file, home):
+    hostile = home.path / '=<img src=x onerror="alert(1)">|*.pt'
+    hostile.symlink_to(shutil.copy(authors_file, home.path / f"{hostile.name}.pt"))
+    audit = home.init("audit", "--checkpoint", hostile.name, "--set", "collect.max_steps=10")
+    audit.run()
+    assert audit.json("reports/data/analyze/sizes.json")["codes"] == 512
+    page = (audit.path / "reports/index.html").read_text()
+    assert "&lt;img src=x" in page
+    assert "<img src=x" not in page
+
+
+@pytest.mark.parametrize("factory", ["zero_maps", pytest.param("one_code", marks=pytest.mark.slow)])
+def test_a_degenerate_tokenizer_gets_an_honest_report(copied, factory):
+    (copied.path / "inputs/odd.py").write_text(PATCHES + DEGENERATE)
+    copied.set(f"train_iris.factory=odd:{factory}", "profile=odd")
+    stages = "train_iris collect health gradcam embed analyze ground sweep judge plot report"
+    copied.call("python", "-c", IN_ONE_PROCESS, *stages.split())
+    claims = {claim["id"]: claim for claim in copied.json("reports/claims.json")}
+    assert copied.json("reports/metrics.json")["iris"]["codes_used"] == 1
+    assert (claims["K4"]["verdict"], claims["K4"]["our_value"]) == ("inconclusive", None)
+    assert any("unhealthy" in note for note in claims["K3"]["notes"])
+    if factory == "zero_maps":
+        assert claims["K1"]["parts"][0]["value"] == 1
+        assert {claims[f"K{n}"]["verdict"] for n in range(1, 8)} == {"inconclusive"}
+    assert not [
+        name for name, table in copied.tables().items() if b"NaN" in table or b",nan" in table
+    ]

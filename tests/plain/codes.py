@@ -1,0 +1,108 @@
+"""The codebook paper's method, written the usual way: oracle and baseline."""
+
+import cv2
+import numpy as np
+import timm
+import torch
+from pytorch_grad_cam import GradCAM
+from scipy import ndimage
+from torch import nn
+
+from rlclaims.iris.tokenizer import to_images
+
+
+class _Unscaled(GradCAM):
+    """The package's maps before it resizes and rescales them."""
+
+    def compute_cam_per_layer(self, input_tensor, targets, eigen_smooth):
+        seen = self.activations_and_grads
+        (activations,), (gradients,) = seen.activations, seen.gradients
+        cam = self.get_cam_image(
+            input_tensor, None, targets, np.asarray(activations), np.asarray(gradients)
+        )
+        return np.maximum(cam, 0)
+
+    def aggregate_multi_layers(self, maps):
+        return maps
+
+
+def package_gradcam(tokenizer, frames, layer=8, batched=False):
+    """The `grad-cam` package: called for each code, or for each position of all frames at once."""
+    images, tokens = to_images(frames), tokenizer.encode(frames)
+    codes, side = tokenizer.codebook.detach()[tokens], tokenizer.params.side
+
+    def target(frame, position):
+        return lambda z: z[:, position // side, position % side] @ codes[frame, position]
+
+    groups = [list(range(len(frames)))] if batched else [[n] for n in range(len(frames))]
+    with _Unscaled(tokenizer.encoder, [tokenizer.cam_layers()[layer]]) as cam:
+        maps = [
+            np.stack([cam(images[group], [target(n, p) for n in group]) for p in range(side**2)], 1)
+            for group in groups
+        ]
+    return np.concatenate(maps)
+
+
+def autograd_maps(tokenizer, frames, score, layer=8):
+    """`score(latents, codes, position)` is summed and differentiated, a position at a time."""
+    seen = []
+    with tokenizer.cam_layers()[layer].register_forward_hook(lambda m, i, out: seen.append(out)):
+        latents = tokenizer.latents(frames)
+    codes = tokenizer.codebook.detach()[tokenizer.quantize(latents)].mT.reshape(latents.shape)
+    maps = []
+    for position in range(latents[0, 0].numel()):
+        total = score(latents.flatten(2), codes.flatten(2), position).sum()
+        (slope,) = torch.autograd.grad(total, seen[0], retain_graph=True)
+        maps.append((slope.mean((2, 3), keepdim=True) * seen[0]).sum(1).relu().detach())
+    return torch.stack(maps, 1)
+
+
+def dot(latents, codes, position):
+    return latents[..., position] * codes[..., position]
+
+
+def regions(heatmap, threshold=0.5, min_area=49):
+    """(top, left, height, width) of each large connected region."""
+    large = nn.functional.interpolate(torch.as_tensor(heatmap)[None, None], 64, mode="bilinear")[
+        0, 0
+    ]
+    labels, _ = ndimage.label((large >= threshold * large.max()) & (large > 0), np.ones((3, 3)))
+    return [
+        (y.start, x.start, y.stop - y.start, x.stop - x.start)
+        for number, (y, x) in enumerate(ndimage.find_objects(labels), start=1)
+        if (labels == number).sum() >= min_area
+    ]
+
+
+def mean_cosine(vectors):
+    mean = vectors.mean(axis=0)
+    return np.mean(vectors @ mean / np.linalg.norm(vectors, axis=1) / np.linalg.norm(mean))
+
+
+def resnet(weights):
+    return timm.create_model(
+        "resnet50.tv_in1k", True, num_classes=0, pretrained_cfg_overlay={"file": weights}
+    ).eval()
+
+
+@torch.no_grad()
+def embed(model, crops, size):
+    pixels = np.stack([cv2.resize(crop, (size, size)) for crop in crops]) / np.float32(255)
+    mean, deviation = (np.float32(model.pretrained_cfg[key]) for key in ("mean", "std"))
+    images = torch.from_numpy((pixels - mean) / deviation).permute(0, 3, 1, 2).contiguous()
+    return torch.cat([model(batch) for batch in images.split(32)]).numpy()
+
+
+def consistency_by_code(tokenizer, frames, model, size):
+    """Frames to scores, batched and in fp32."""
+    pixels, crops, owners = torch.from_numpy(frames), [], []
+    maps = torch.cat([autograd_maps(tokenizer, batch, dot) for batch in pixels.split(32)])
+    for frame, heatmaps, tokens in zip(
+        frames, maps, tokenizer.encode(pixels).tolist(), strict=True
+    ):
+        for heatmap, code in zip(heatmaps, tokens, strict=True):
+            for y, x, h, w in regions(heatmap):
+                crops.append(frame[y : y + h, x : x + w])
+                owners.append(code)
+    vectors = embed(model, crops, size)
+    return {code: mean_cosine(vectors[np.equal(owners, code)]) for code in set(owners)}

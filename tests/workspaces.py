@@ -1,0 +1,110 @@
+"""One shared smoke run, made from a freshly built wheel, and the means to vary a copy of it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from rlclaims.pipeline import params
+from tests.imports import ROOT
+
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+
+
+@dataclass
+class Workspace:
+    path: Path
+    site: Path  # where the package is installed
+    output: str = ""
+
+    def env(self, **changes):
+        # Without bytecode files, a stage that dirties its own dependencies would go unnoticed.
+        dropped = "PYTHONDONTWRITEBYTECODE", "MLFLOW_TRACKING_URI"
+        programs = [str(self.site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+        kept = {name: value for name, value in os.environ.items() if name not in dropped}
+        return kept | {"PYTHONPATH": str(self.site), "PATH": os.pathsep.join(programs)} | changes
+
+    def start(self, *command, env=(), **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(
+            command, cwd=self.path, env=self.env(**dict(env)), **pipes | options
+        )
+
+    def call(self, *command, ok=True, **options):
+        process = self.start(*command, **options)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == ok, output
+        return output
+
+    def init(self, name, *options):
+        self.call("rlclaims", "init", name, "--profile", "smoke", *options)
+        return Workspace(self.path / name, self.site)
+
+    def run(self, *stages, **options):
+        """The stages that ran."""
+        self.output = self.call("rlclaims", "run", *stages, **options)
+        return re.findall(r"Running stage '(.*)'", self.output)
+
+    def stale(self):
+        return set(json.loads(self.call("dvc", "status", "--json", stderr=subprocess.DEVNULL)))
+
+    def set(self, *settings):
+        content = YAML().load(self.path / "params.yaml")
+        for setting in settings:
+            params.merge(content, params.parse_setting(setting))
+        YAML().dump(content, self.path / "params.yaml")
+
+    def copy(self, path):
+        return replace(self, path=shutil.copytree(self.path, path, symlinks=True))
+
+    def json(self, name):
+        return json.loads((self.path / name).read_bytes())
+
+    def tables(self):
+        """Every result that must repeat, byte for byte."""
+        reports = self.path / "reports"
+        files = [*reports.rglob("*.csv"), *reports.glob("*.json")]
+        return {str(file.relative_to(reports)): file.read_bytes() for file in files}
+
+    def runs(self, database=None):
+        from mlflow import MlflowClient
+
+        client = MlflowClient(f"sqlite:///{database or self.path / 'mlflow/mlflow.db'}")
+        return client, client.search_runs([e.experiment_id for e in client.search_experiments()])
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [*PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, ROOT], check=True
+    )
+    subprocess.run(
+        [*PIP, "install", "--no-deps", "-t", folder / "site", *folder.glob("*.whl")], check=True
+    )
+    return folder / "site"
+
+
+@pytest.fixture(scope="session")
+def smoke(site, tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("home"), site).init("première course")
+    workspace.run(env={"PYTHONHASHSEED": "1"})
+    return workspace
+
+
+@pytest.fixture
+def home(site, tmp_path):
+    """An empty folder in which to call `init`."""
+    return Workspace(tmp_path, site)
+
+
+@pytest.fixture
+def copied(smoke, tmp_path):
+    return smoke.copy(tmp_path / "copy")
