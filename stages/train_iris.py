@@ -42,8 +42,9 @@ def main(run: Stage) -> None:
             save_agent(agent, MODELS / "agent.pt")
         published = agent is not None and agent.params == AgentParams()
         source = {"name": name, "factory": params.factory, "published_architecture": published}
-        for folder in MODELS, results("train_iris"):
-            write_json(folder / "source.json", source)
+        write_json(results("train_iris") / "source.json", source)
+        # A factory's weights are not stored, so this is how later stages see that it has changed.
+        write_json(MODELS / "source.json", source | {"revision": params.factory and run.hash})
         write_table(results("train_iris") / "training.csv", history)
 
 

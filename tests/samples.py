@@ -5,9 +5,13 @@ from functools import cache
 import numpy as np
 import torch
 
+from lightning_modules.predict import Embeddings, Heatmaps
 from rlclaims.artifacts.pretrained import find_weights
-from rlclaims.codes import episodes, sanity
+from rlclaims.codes import crops, episodes, sanity
+from rlclaims.codes.consistency import consistency
 from rlclaims.codes.grounding import Truth
+from rlclaims.codes.params import GradCam
+from rlclaims.codes.protocol import encode
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.iris.play import Blind
 from rlclaims.iris.tokenizer import Tokenizer
@@ -39,3 +43,16 @@ def untrained_tokenizer(**sizes):
 def resnet_weights():
     weights = sections("cpu")["embed"].weights
     return find_weights(weights.name, weights.sha256)
+
+
+def consistency_by_code(tokenizer, frames, size, precision):
+    """Frames to scores, by the product's own steps."""
+    tokens = encode(tokenizer, frames)
+    maps = Heatmaps(tokenizer, GradCam(target="dot", layer=None)).of(frames, tokens)["maps"]
+    boxes = crops.find_boxes(maps, tokens, 0.5, 49)
+    todo, which = crops.distinct(boxes)
+    vectors = Embeddings(resnet_weights(), precision).of(frames, todo, size).astype(np.float32)
+    scores = consistency(
+        vectors.__getitem__, which, boxes["code"].to_numpy(), len(tokenizer.codebook)
+    )
+    return {code: scores[code] for code in boxes["code"]}

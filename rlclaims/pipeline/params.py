@@ -5,7 +5,7 @@ import difflib
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidationError, create_model
 from ruamel.yaml import YAML, YAMLError
@@ -20,7 +20,7 @@ from rlclaims.schema import Index, Name, Params
 
 
 class Compute(Params):
-    workers: Index = Field(le=1024, description="Local processes; 0 for one a core.")
+    workers: Annotated[Index, Field(le=1024, description="Local processes; 0 for one a core.")]
     scheduler: str | None = Field(description="A Dask scheduler's address, in their place.")
     device: Literal["auto", "cpu", "cuda"] = Field(
         description="`auto` takes a GPU if there is one."

@@ -2,14 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from lightning_modules.predict import Embeddings, Heatmaps
 from rlclaims.codes import crops, gradcam
-from rlclaims.codes.consistency import consistency
-from rlclaims.codes.params import GradCam
-from rlclaims.codes.protocol import encode
 from rlclaims.errors import UserError
 from tests.plain import codes as plain
-from tests.samples import random_play, resnet_weights, untrained_tokenizer
+from tests.samples import consistency_by_code, random_play, resnet_weights, untrained_tokenizer
 
 
 @pytest.fixture(scope="module")
@@ -83,13 +79,7 @@ def test_boxes_equal_scipys():
 
 
 def test_frames_to_scores_equal_the_plain_pipeline(tokenizer, frames):
-    pixels, weights = frames[:6].numpy(), resnet_weights()
-    tokens = encode(tokenizer, pixels)
-    maps = Heatmaps(tokenizer, GradCam(target="dot", layer=None)).of(pixels, tokens)["maps"]
-    boxes = crops.find_boxes(maps, tokens, 0.5, 49)
-    todo, which = crops.distinct(boxes)
-    vectors = Embeddings(weights, "fp32").of(pixels, todo, 64).astype(np.float32)
-    scores = consistency(vectors.__getitem__, which, boxes["code"].to_numpy(), 512)
-    expected = plain.consistency_by_code(tokenizer, pixels, plain.resnet(weights), 64)
+    pixels = frames[:6].numpy()
+    expected = plain.consistency_by_code(tokenizer, pixels, plain.resnet(resnet_weights()), 64)
     assert min(expected.values()) < 0.95
-    assert {code: scores[code] for code in boxes["code"]} == pytest.approx(expected, abs=0.002)
+    assert consistency_by_code(tokenizer, pixels, 64, "fp32") == pytest.approx(expected, abs=0.002)

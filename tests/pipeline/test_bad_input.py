@@ -24,6 +24,7 @@ from tests.profiles import sections
         ("collect.epsiodes=5", "collect.epsiodes: unknown key. Did you mean `episodes`?"),
         ("train_cer.experiments.exp1.grid.sise=5", "Did you mean `size`?"),
         ("collect.episodes=many", "collect.episodes: Input should be a valid integer, not 'many'"),
+        ("compute.workers=5000", "less than or equal to 1024"),
         ("collect.episodes=true", "valid integer, not True"),
         ("collect.episodes=1000000", "less than or equal to 100000"),
         (

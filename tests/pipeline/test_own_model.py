@@ -3,6 +3,7 @@
 import shutil
 from contextlib import chdir
 
+import pandas as pd
 import pytest
 import torch
 
@@ -35,15 +36,12 @@ def test_the_python_example(smoke):
     assert names["out"].reward_logits.shape == (1, 2, 3)
 
 
-def test_the_tokenizer_example_runs_to_its_report_and_notices_an_edit(home):
+def test_the_tokenizer_example_runs_and_notices_an_edit(home):
     (home.path / "patches.py").write_text(PATCHES)
     home.call("bash", "-e", "-c", blocks("docs/own-model.md", "sh")[1])
     audit = Workspace(home.path / "audit", home.site)
     assert audit.json("reports/data/analyze/sizes.json")["heatmaps"] == 6 * 30 * 64
-    assert (
-        "in your model patches:make, shown random play"
-        in (audit.path / "reports/index.html").read_text()
-    )
+    assert len(pd.read_csv(audit.path / "reports/data/ground/meanings.csv")) == 100
     (home.path / "patches.py").write_text(PATCHES.replace("0.1 *", "0.2 *"))
     assert audit.run("collect") == ["train_iris", "collect"]
 
@@ -84,6 +82,7 @@ def test_a_degenerate_tokenizer_gets_an_honest_report(copied, factory):
     assert copied.json("reports/metrics.json")["iris"]["codes_used"] == 1
     assert (claims["K4"]["verdict"], claims["K4"]["our_value"]) == ("inconclusive", None)
     assert any("unhealthy" in note for note in claims["K3"]["notes"])
+    assert f"in your model odd:{factory}, shown random play" in claims["K3"]["scale"]
     if factory == "zero_maps":
         assert claims["K1"]["parts"][0]["value"] == 1
         assert {claims[f"K{n}"]["verdict"] for n in range(1, 8)} == {"inconclusive"}

@@ -1,0 +1,46 @@
+"""Grad-CAM beside the `grad-cam` package, and frames to scores beside a plain batched pipeline."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import torch
+
+from benchmarks.timing import Row, compare
+from rlclaims.codes import gradcam
+from rlclaims.iris.params import TokenizerParams
+from tests.plain import codes as plain
+from tests.samples import consistency_by_code, random_play, resnet_weights, untrained_tokenizer
+
+
+def _gradcam(work: str, tokenizer, frames: torch.Tensor, batched: bool, layer: int = 8) -> Row:
+    ours = partial(gradcam, tokenizer, frames, layer=layer)
+    theirs, found = partial(plain.package_gradcam, tokenizer, frames, layer, batched), []
+    name = "`grad-cam`, " + ("batched" if batched else "once a code")
+    row = compare(f"Grad-CAM, {work}", ours, name, lambda: found.append(theirs()), repeats=2)
+    return row._replace(
+        note=f"maps within {abs(ours().numpy() - found[0]).max() / found[0].max():.0e} of the peak"
+    )
+
+
+def _scores(tokenizer, frames: np.ndarray, precision: str) -> Row:
+    resnet, ours, theirs = plain.resnet(resnet_weights()), {}, {}
+    row = compare(
+        f"{len(frames)} frames to consistency, 112-pixel crops, {precision}",
+        lambda: ours.update(consistency_by_code(tokenizer, frames, 112, precision)),
+        "plain batched fp32",
+        lambda: theirs.update(plain.consistency_by_code(tokenizer, frames, resnet, 112)),
+        repeats=2,
+    )
+    return row._replace(note=f"scores within {max(abs(ours[c] - theirs[c]) for c in theirs):.4f}")
+
+
+def run() -> Iterator[Row]:
+    frames = random_play()[0][::23][:48].copy()
+    some, full = torch.from_numpy(frames[:8]), untrained_tokenizer(**TokenizerParams().model_dump())
+    for batched in False, True:
+        yield _gradcam("8 frames, full-size encoder", full, some, batched)
+    large = untrained_tokenizer(channels=(64, 128), codes=4096)
+    yield _gradcam("8 frames, 64 tokens of 4,096 codes", large, some, True, 16)
+    for precision in "auto", "fp32":
+        yield _scores(untrained_tokenizer(), frames, precision)

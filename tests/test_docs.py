@@ -1,0 +1,28 @@
+"""The manual stays true. Its Python examples are run beside the tests of what they show."""
+
+import re
+import shlex
+
+import pytest
+
+from rlclaims.pipeline import reference
+from tests.imports import ROOT
+from tests.profiles import sections
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_parameters_page_is_the_generated_one():
+    assert (ROOT / "docs/parameters.md").read_text() == reference.page()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_targets_and_settings_exist(page):
+    text = page.read_text()
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    for target in re.findall(r"(?:^|`)make ([a-z-]+)", text, re.MULTILINE):
+        assert f"\n{target}:" in (ROOT / "Makefile").read_text()
+    for command in re.findall(r"^rlclaims init .*", text.replace("\\\n", ""), re.MULTILINE):
+        words = shlex.split(command, comments=True)
+        assert sections("cpu", *(words[i + 1] for i, word in enumerate(words) if word == "--set"))
