@@ -22,7 +22,7 @@ def read_tensors(path: Path) -> dict[str, Any]:
             content = torch.load(path, map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
             raise UserError(
-                f"{path} is refused: it holds more than tensors and plain values, "
+                f"{path} is refused: it is not a PyTorch file of tensors and plain values, "
                 "so loading it could run code."
             ) from error
     if not isinstance(content, dict):

@@ -25,6 +25,7 @@ LINKS = {
 }
 CHECKPOINT = "checkpoint.pt"
 FINGERPRINT = "tokenizer.sha256"
+KEEP = ".gitkeep"  # DVC warns of an empty folder
 DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
 
 
@@ -55,7 +56,9 @@ def init(
     """Everything is checked before anything is written. `inputs` are another workspace's."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} already holds something. Choose a new or empty folder.")
-    links = {p.name: p for p in inputs.iterdir() if p.name != FINGERPRINT} if inputs else {}
+    links = (
+        {p.name: p for p in inputs.iterdir() if p.name not in (FINGERPRINT, KEEP)} if inputs else {}
+    )
     if checkpoint:
         links[CHECKPOINT] = checkpoint
         content["train_iris"]["checkpoint"] = CHECKPOINT
@@ -77,6 +80,7 @@ def init(
     (folder / INPUTS).mkdir(parents=True)
     for name, target in links.items():
         (folder / INPUTS / name).symlink_to(target.absolute())
+    (folder / INPUTS / KEEP).touch()
     yaml = YAML()
     yaml.width = 200
     yaml.dump(content, folder / "params.yaml")
