@@ -19,7 +19,7 @@ $(READY): requirements.lock pyproject.toml
 	touch $@
 
 reproduce: $(READY)  ## run both studies in runs/PROFILE (smoke, cpu or paper), or up to one STAGE=
-	@test -d "$(WORKSPACE)/.dvc" || "$(BIN)/rlclaims" init "$(WORKSPACE)" --profile "$(PROFILE)"
+	@"$(BIN)/python" -m rlclaims.pipeline.follow "$(WORKSPACE)" "$(PROFILE)"
 	@cd "$(WORKSPACE)" && exec "$(BIN)/rlclaims" run $(STAGE)
 
 test: $(READY)  ## the tests, with one smoke run from a freshly built wheel

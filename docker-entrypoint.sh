@@ -3,6 +3,6 @@
 set -e
 profile=$1
 shift
-test -d "docker-$profile/.dvc" || rlclaims init "docker-$profile" --profile "$profile"
+python -m rlclaims.pipeline.follow "docker-$profile" "$profile"
 cd "docker-$profile"
 exec rlclaims run "$@"

@@ -1,6 +1,6 @@
 """Time and memory of the stages that stream, on the published frames and on ten times as many.
 
-The larger input repeats the episodes. Both sizes embed one crop a frame, at 32 pixels.
+The larger input repeats the episodes. Both sizes embed a crop for every third frame, at 32 pixels.
 """
 
 import shutil
@@ -27,7 +27,7 @@ def _workspace(folder: Path, times: int) -> int:
     stored, parts = Shards(EPISODES, "episodes"), []
     episodes, frames = stored.column("episode").max() + 1, times * len(stored)
     workspace.init(
-        folder, workspace.profile_params("cpu", [f"embed={{crops: {frames}, crop_size: 32}}"])
+        folder, workspace.profile_params("cpu", [f"embed={{crops: {frames // 3}, crop_size: 32}}"])
     )
     shutil.copytree(MODELS, folder / MODELS)
     for copy in range(times):

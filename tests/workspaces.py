@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
 from rlclaims.pipeline import params
 from tests.imports import ROOT
@@ -56,10 +55,10 @@ class Workspace:
         return set(json.loads(self.call("dvc", "status", "--json", stderr=subprocess.DEVNULL)))
 
     def set(self, *settings):
-        content = YAML().load(self.path / "params.yaml")
+        content = params.read_yaml(self.path / "params.yaml")
         for setting in settings:
             params.merge(content, params.parse_setting(setting))
-        YAML().dump(content, self.path / "params.yaml")
+        params.write_yaml(self.path / "params.yaml", content)
 
     def copy(self, path):
         return replace(self, path=shutil.copytree(self.path, path, symlinks=True))

@@ -178,3 +178,23 @@ def claims(table: pd.DataFrame) -> list[Claim]:
             [],
         ),
     ]
+
+
+def other_readings(comparisons: pd.DataFrame) -> list[str]:
+    """Notes on where CER beats DQN or loses to it, when the paper is read or changed otherwise."""
+    table = comparisons.query("baseline == 'dqn' and reading not in ['literal', 'noise_distance']")
+    if table.empty:
+        return []
+
+    def listed(rows: pd.DataFrame) -> str:
+        by_reading = rows.groupby("reading", sort=False)["experiment"].agg(", ".join)
+        return " and ".join(f"{name} ({where})" for name, where in by_reading.items()) or "none"
+
+    kinds = {False: "other readings of the paper", True: "exploratory changes, on fresh seeds"}
+    return [
+        f"Of the {kinds[bool(exploratory)]}: CER beats DQN under "
+        f"{listed(rows[rows['difference_low'] > 0])}; it loses under "
+        f"{listed(rows[rows['difference_high'] < 0])}. "
+        f"These are {len(rows)} intervals at 95%, not corrected for their number."
+        for exploratory, rows in table.groupby("exploratory")
+    ]

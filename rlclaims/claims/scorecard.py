@@ -25,6 +25,8 @@ def judge(
         ),
         "cer": cer.claims(results.table("analyze_cer/seeds")),
     }
+    for claim in studies["cer"][:4]:
+        claim.notes += cer.other_readings(results.table("analyze_cer/comparisons"))
     records = []
     for study, claims in studies.items():
         for claim in claims:

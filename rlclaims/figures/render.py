@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from joblib import Parallel, delayed
 
 from rlclaims.artifacts.files import writing
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import write_table
 from rlclaims.figures import cer, cer_diagrams, codebooks, controls, galleries, health
 from rlclaims.figures.params import Plot
-from rlclaims.figures.style import use_style
+from rlclaims.figures.style import Exhibit, use_style
 
 EXHIBITS = [
     exhibit
@@ -27,36 +28,38 @@ def _latex(table: pd.DataFrame, stamp: str) -> str:
     return "% " + re.sub(r"\s+", " ", stamp) + "\n" + body
 
 
-def render(results: Results, folder: Path, params: Plot) -> list[dict[str, Any]]:
-    """Returns what the report needs to show them."""
+def _write(exhibit: Exhibit, results: Results, folder: Path, params: Plot) -> dict[str, Any]:
     use_style()
-    run, manifest = results.json("judge/run"), []
-    for name, title, caption, draw in EXHIBITS:
-        scale = run["scales"]["cer" if name.startswith("cer/") else "codebooks"]
-        stamp, files = f"{run['profile']} profile, {scale}", []
-        figure, table = draw(results)
-        if figure:
-            figure.supxlabel(stamp, x=0.995, ha="right", size=7, color="0.35")
-            for suffix, metadata in ("png", {}), ("pdf", {"CreationDate": None}):
-                files.append(f"{name}.{suffix}")
-                with writing(folder / files[-1]) as scratch:
-                    figure.savefig(scratch, dpi=params.dpi, metadata=metadata, bbox_inches="tight")
-                figure.set_layout_engine("none")  # laid out once, for both
-        if table is not None:
-            files.append(f"{name}.csv")
-            write_table(folder / files[-1], table.assign(profile=run["profile"], scale=scale))
-            if len(table) <= LATEX_ROWS:
-                files.append(f"{name}.tex")
-                (folder / files[-1]).write_text(
-                    _latex(table.reset_index(drop=True), stamp), "utf-8"
-                )
-        if name == "iris/imagination" and (frames := health.animation(results)):
-            files.append(f"{name}.gif")
-            frames[0].save(
-                folder / files[-1], save_all=True, append_images=frames[1:], duration=300, loop=0
-            )
-        ours = not title.startswith(("Figure", "Table"))
-        manifest.append(
-            {"name": name, "title": title, "caption": caption, "ours": ours, "files": files}
+    name, title, caption, draw = exhibit
+    run, files = results.json("judge/run"), []
+    scale = run["scales"]["cer" if name.startswith("cer/") else "codebooks"]
+    stamp = f"{run['profile']} profile, {scale}"
+    figure, table = draw(results)
+    if figure:
+        figure.supxlabel(stamp, x=0.995, ha="right", size=7, color="0.35")
+        figure.set_dpi(params.dpi)
+        figure.draw_without_rendering()
+        figure.set_layout_engine(None)  # laid out once, for both files
+        box = figure.get_tightbbox().padded(0.05)
+        for suffix, metadata in ("png", {}), ("pdf", {"CreationDate": None}):
+            files.append(f"{name}.{suffix}")
+            with writing(folder / files[-1]) as scratch:
+                figure.savefig(scratch, dpi=params.dpi, metadata=metadata, bbox_inches=box)
+    if table is not None:
+        files.append(f"{name}.csv")
+        write_table(folder / files[-1], table.assign(profile=run["profile"], scale=scale))
+        if len(table) <= LATEX_ROWS:
+            files.append(f"{name}.tex")
+            (folder / files[-1]).write_text(_latex(table.reset_index(drop=True), stamp), "utf-8")
+    if name == "iris/imagination" and (frames := health.animation(results)):
+        files.append(f"{name}.gif")
+        frames[0].save(
+            folder / files[-1], save_all=True, append_images=frames[1:], duration=300, loop=0
         )
-    return manifest
+    ours = not title.startswith(("Figure", "Table"))
+    return {"name": name, "title": title, "caption": caption, "ours": ours, "files": files}
+
+
+def render(results: Results, folder: Path, params: Plot) -> list[dict[str, Any]]:
+    """On as many workers as joblib is set to. Returns what the report needs to show them."""
+    return Parallel()(delayed(_write)(e, results, folder, params) for e in EXHIBITS)

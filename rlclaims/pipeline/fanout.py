@@ -36,6 +36,12 @@ def _start_worker(parent: int) -> None:
     when_gone(parent, lambda: os._exit(1))
 
 
+def local_workers(count: int = 1) -> joblib.parallel_config:
+    """joblib's processes, on one thread each, which end when this one does."""
+    watch = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+    return joblib.parallel_config("loky", n_jobs=count, inner_max_num_threads=1, **watch)
+
+
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Sums come out differently on more threads, and results may not depend on the workers."""
@@ -76,11 +82,7 @@ def fan_out(
             stack.enter_context(Client(scheduler, timeout=20))
             stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
         else:
-            options = {"initializer": _start_worker, "initargs": (os.getpid(),)}
-            count = max(min(workers, len(todo)), 1)
-            stack.enter_context(
-                joblib.parallel_config("loky", n_jobs=count, inner_max_num_threads=1, **options)
-            )
+            stack.enter_context(local_workers(max(min(workers, len(todo)), 1)))
         advance = stack.enter_context(progress(kind, len(jobs), len(jobs) - len(todo)))
         for _ in joblib.Parallel(batch_size=1, return_as="generator_unordered")(todo):
             advance()

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, ValidationError, create_model
 from ruamel.yaml import YAML, YAMLError
 
+from rlclaims.artifacts.files import writing
 from rlclaims.codes.control_params import TrainControls
 from rlclaims.codes.params import Analyze, Collect, Controls, Embed, GradCam, Ground, Sweep
 from rlclaims.errors import UserError
@@ -52,14 +53,21 @@ _fields: dict[str, Any] = {"profile": Name, **SECTIONS}
 _File = create_model("ParamsFile", __base__=Params, **_fields)
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, comments: bool = False) -> Any:
     """As DVC reads it: YAML 1.2, in which `1e-4` is a number."""
     try:
-        return YAML(typ="safe", pure=True).load(path.read_text("utf-8-sig"))
+        return YAML(typ="rt" if comments else "safe", pure=True).load(path.read_text("utf-8-sig"))
     except FileNotFoundError:
         raise UserError(f"{path} is not here. Make a workspace with `rlclaims init DIR`.") from None
     except (YAMLError, UnicodeError) as error:
         raise UserError(f"{path} is not valid UTF-8 YAML: {error}") from None
+
+
+def write_yaml(path: Path, content: Any) -> None:
+    yaml = YAML()
+    yaml.width = 200
+    with writing(path) as scratch:
+        yaml.dump(content, scratch)
 
 
 def load(path: Path = Path("params.yaml")) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A bar with the time left in a terminal, and plain lines elsewhere."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +16,9 @@ SECONDS_BETWEEN_LINES = 20
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yields a function to call as each unit of work is finished."""
+    if os.environ.get("LOCAL_RANK", "0") != "0":  # under DDP the first rank speaks for all
+        yield lambda: None
+        return
     if sys.stderr.isatty():
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         with Progress(*columns, console=Console(stderr=True), speed_estimate_period=3600) as bar:

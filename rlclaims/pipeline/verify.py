@@ -6,7 +6,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from rlclaims.artifacts.layout import INPUTS
+from rlclaims.artifacts.layout import INPUTS, REPORTS
 from rlclaims.artifacts.tables import read_json, read_table
 from rlclaims.errors import UserError
 from rlclaims.pipeline import params, workspace
@@ -88,6 +88,16 @@ def compare(recorded: Path, fresh: Path) -> Iterator[tuple[str, str]]:
         yield str(table), _file(old / table, new / table, exact)
 
 
+def edited() -> list[str]:
+    """The recorded results that are not what `dvc.lock` says was computed, on whatever hardware."""
+    from dvc.repo import Repo
+
+    with Repo() as repo:
+        changes = [c for each in repo.status().values() for c in each if isinstance(c, dict)]
+    outputs = {path for change in changes for path in change.get("changed outs", {})}
+    return sorted(path for path in outputs if Path(path).is_relative_to(REPORTS))
+
+
 def verify_workspace(keep: Path | None) -> bool:
     """Recompute the current workspace elsewhere, and print the comparison.
 
@@ -116,6 +126,7 @@ def verify_workspace(keep: Path | None) -> bool:
     ]:
         print(difference)
     outcomes = dict(compare(here, fresh))
+    outcomes |= {f"{path} against dvc.lock": DIFFERENT for path in edited()}
     for name, outcome in outcomes.items():
         print(f"{name:48} {outcome}")
     if DIFFERENT in outcomes.values():

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from rlclaims.artifacts.files import writing
 from rlclaims.artifacts.layout import INPUTS
@@ -34,7 +33,7 @@ def profile_params(profile: str, settings: Iterable[str] = ()) -> Any:
     profiles = {path.stem: path for path in (PROJECT / "profiles").glob("*.yaml")}
     if profile != "cpu" and profile not in profiles:
         raise UserError(f"--profile must be one of {sorted(['cpu', *profiles])}, not {profile!r}")
-    content = YAML().load(PROJECT / "params.yaml")
+    content = params.read_yaml(PROJECT / "params.yaml", comments=True)
     if profile != "cpu":
         params.merge(content, params.read_yaml(profiles[profile]))
     for setting in settings:
@@ -81,9 +80,7 @@ def init(
     for name, target in links.items():
         (folder / INPUTS / name).symlink_to(target.absolute())
     (folder / INPUTS / KEEP).touch()
-    yaml = YAML()
-    yaml.width = 200
-    yaml.dump(content, folder / "params.yaml")
+    params.write_yaml(folder / "params.yaml", content)
     (folder / ".dvc").mkdir()
     (folder / ".dvc/config").write_text(DVC_CONFIG)
     with chdir(folder):

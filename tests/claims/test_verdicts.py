@@ -108,3 +108,17 @@ def test_the_scale_follows_the_parameters_and_not_the_profiles_name():
     assert scales() == ("at the paper's scale", "at the paper's scale, 400 seeds")
     reduced = scales("train_iris.epochs=100", "train_cer.learning.batch=64")
     assert reduced == ("in our reduced model", "at a reduced or changed scale, 400 seeds")
+
+
+def test_the_readings_under_which_cer_wins_come_from_the_table():
+    rows = [
+        ("literal", "exp1", 1, 2),
+        ("a", "exp1", 1, 2),
+        ("a", "exp2", -1, 2),
+        ("b", "exp2", -2, -1),
+    ]
+    table = pd.DataFrame(
+        rows, columns=["reading", "experiment", "difference_low", "difference_high"]
+    )
+    (note,) = cer.other_readings(table.assign(baseline="dqn", exploratory=False))
+    assert "beats DQN under a (exp1); it loses under b (exp2). These are 3 intervals" in note

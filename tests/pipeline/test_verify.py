@@ -24,11 +24,16 @@ def test_verify_catches_an_edited_number(smoke, copied, tmp_path):
     table = copied.path / "reports/cer/table1.csv"
     table.write_text(table.read_text().replace("9.86", "9.87"))
     failed = [
-        line.split()[-2]
+        line.removesuffix(DIFFERENT).strip()
         for line in copied.call(*command, ok=False).splitlines()
         if DIFFERENT in line
     ]
-    assert failed == ["K2", "cer/table1.csv"]
+    assert failed == [
+        "claim K2",
+        "cer/table1.csv",
+        "reports/cer against dvc.lock",
+        "reports/claims.json against dvc.lock",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""`make reproduce`'s workspace, which follows the project's own parameters: FOLDER PROFILE."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from rlclaims.errors import UserError
+from rlclaims.pipeline import params, workspace
+from rlclaims.pipeline.tracking import STATE
+
+LAST_SEEN = STATE / "profile.yaml"
+
+
+def _carry(old: Any, new: Any, own: Any, prefix: str = "") -> Iterator[str]:
+    """Apply to `own` what changed from `old` to `new`, and yield those keys."""
+    for key in {**old, **new}:
+        if all(isinstance(side.get(key), Mapping) for side in (old, new, own)):
+            yield from _carry(old[key], new[key], own[key], f"{prefix}{key}.")
+        elif key not in new:
+            own.pop(key, None)
+            yield prefix + key
+        elif key not in old or old[key] != new[key]:
+            own[key] = new[key]
+            yield prefix + key
+
+
+def follow(folder: Path, profile: str) -> None:
+    """Edits made in the workspace stay, unless the project changes the same key."""
+    new = workspace.profile_params(profile)
+    params.validate(new, "params.yaml")
+    if not (folder / ".dvc").is_dir():
+        workspace.init(folder, new)
+    with chdir(folder), workspace.exclusive():
+        own = params.read_yaml(Path("params.yaml"), comments=True)
+        old = params.read_yaml(LAST_SEEN) if LAST_SEEN.exists() else new
+        if changed := list(_carry(old, new, own or {})):
+            params.write_yaml(Path("params.yaml"), own)
+            print(f"{folder} takes the project's changes to {', '.join(changed)}.")
+        params.write_yaml(LAST_SEEN, new)
+
+
+if __name__ == "__main__":
+    try:
+        follow(Path(sys.argv[1]), sys.argv[2])
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
