@@ -39,7 +39,9 @@ def _start_worker(parent: int) -> None:
 def local_workers(count: int = 1) -> joblib.parallel_config:
     """joblib's processes, on one thread each, which end when this one does."""
     watch = {"initializer": _start_worker, "initargs": (os.getpid(),)}
-    return joblib.parallel_config("loky", n_jobs=count, inner_max_num_threads=1, **watch)
+    return joblib.parallel_config(
+        "loky", n_jobs=count, inner_max_num_threads=1, mmap_mode="c", **watch
+    )
 
 
 @contextmanager
