@@ -70,6 +70,7 @@ def main(run: Stage) -> None:
     scores = (read_arrays(path, "scores") for path in run.fan_out("scores", score, jobs))
     scored = {variant: [next(scores) for _ in range(trained.seeds)] for variant in VARIANTS}
     variants, estimates = ground_truth.hypotheses(scored, trained.unseen)
+    run.stop_workers()
 
     frames, truth = load(EPISODES, params.frames)
     control = TileTokenizer(frames[~held_out(truth.episode)], params.tile_codes)

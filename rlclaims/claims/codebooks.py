@@ -1,5 +1,7 @@
 """K1 to K11: the codebook paper's claims. Every interval resamples episodes."""
 
+from math import isnan
+
 import pandas as pd
 
 from rlclaims.artifacts.results import to_estimates
@@ -186,6 +188,16 @@ def claims(found: dict[str, Estimate], readings: pd.DataFrame, unmet: list[str])
         )
         for number in range(1, 8):
             judged[f"K{number}"].notes.append(note)
+    excess, count = (
+        found.get(n, UNDEFINED).value for n in ("median_box_excess", "box_consistent_codes")
+    )
+    if not isnan(excess):
+        for name in "K3", "K7":
+            judged[name].notes.append(
+                "The verdict uses the size-matched null. Against a second null, which also matches "
+                f"each box's size and place, the median excess is {excess:.3f} and {count:.0f} "
+                "codes are consistent."
+            )
     for name in SWEPT[1:]:
         counts = readings[name].value_counts()
         if len(counts) > 1:

@@ -3,7 +3,9 @@
 import os
 import platform
 import re
+import resource
 import subprocess
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,6 +27,13 @@ def cores() -> int:
     from joblib import cpu_count  # knows of affinity and of containers' limits
 
     return cpu_count()
+
+
+def memory_in_use_gb() -> float:
+    """This process's peak, and what its workers hold now. Shared libraries count in each."""
+    workers = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
+    unit = 1 if sys.platform == "darwin" else 1024
+    return (unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + workers) / 2**30
 
 
 def hardware() -> dict[str, object]:

@@ -4,7 +4,6 @@ import gc
 import hashlib
 import json
 import os
-import resource
 import shutil
 import signal
 import sys
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 
 import psutil
 from filelock import FileLock, Timeout
+from joblib.externals.loky import get_reusable_executor
 
 from rlclaims.artifacts.layout import PROVENANCE, results
 from rlclaims.artifacts.tables import read_table, write_json
@@ -51,7 +51,7 @@ class Stage:
                 "stage_hash": self.hash,
             }
         )
-        self.run = ""
+        self.run, self.memory_gb = "", 0.0
 
     def _settings(self, sections: dict[str, Any]) -> dict[str, Any]:
         declared = tuple(f"{key}." for key in self._keys)
@@ -91,6 +91,11 @@ class Stage:
         )
         return paths
 
+    def stop_workers(self) -> None:
+        """Idle workers hold a gigabyte each."""
+        self.memory_gb = machine.memory_in_use_gb()
+        get_reusable_executor(reuse=True).shutdown()
+
     def log(self, metrics: Mapping[str, Any], step: int = 0) -> None:
         self.tracker.log(self.run, [(step, metrics)])
 
@@ -108,13 +113,9 @@ def _stop_with_dvc() -> None:
 
 def _provenance(run: Stage, seconds: float) -> dict[str, Any]:
     cuda = getattr(sys.modules.get("torch"), "cuda", None)
-    workers = [child.memory_info().rss for child in psutil.Process().children(recursive=True)]
-    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
     return {
         "seconds": round(seconds, 1),
-        "memory_gb": round((own + sum(workers)) / 2**30, 2),
+        "memory_gb": round(max(run.memory_gb, machine.memory_in_use_gb()), 2),
         "gpu": cuda.get_device_name() if cuda and cuda.is_initialized() else None,
         "commit": run.tracker.tags["commit"],
         **{name: value for name, value in machine.hardware().items() if name != "memory_gb"},
