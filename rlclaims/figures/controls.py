@@ -90,6 +90,7 @@ def meaning(results: Results) -> Drawn:
             strict=True,
         ):
             panel.scatter(codes[score], codes["gain"], s=9, color=BLUE, alpha=0.6, linewidth=0)
+            panel.locator_params(axis="x", nbins=5)
             rho = found[f"{prefix}meaning_tracks_{score}"]
             title = (
                 "too few codes"
@@ -139,7 +140,7 @@ def sanity(results: Results) -> Drawn:
     table = results.table("ground/sanity")
     figure, axes = panels(2, 1, (6.5, 3.4), height_ratios=[len(table) - 1, 1])
     intervals(axes[0, 0], table[:-1], "name")
-    axes[0, 0].set(xlabel="Correlation with the true map", xlim=(-0.3, 1.02))
+    axes[0, 0].set(xlabel="Correlation with the true map", xlim=(-1.02, 1.02))
     intervals(axes[1, 0], table[-1:], "name")
     axes[1, 0].axvline(
         1 / results.arrays("analyze/examples")["places"][0].size, color=RED, linestyle="--"

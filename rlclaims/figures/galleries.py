@@ -13,6 +13,7 @@ from rlclaims.artifacts.results import Results
 from rlclaims.figures.style import Drawn, Exhibit, nothing, one_panel, panels, picture
 
 ZOOM = 4
+DAYLIGHT = 50  # a mean pixel; Figure 1 shows the first example that is brighter
 
 
 def _enlarge(pixels: np.ndarray) -> np.ndarray:
@@ -60,7 +61,9 @@ def figure1(results: Results) -> Drawn:
     shown = results.table("analyze/examples").query("height > 0")
     if shown.empty:
         return nothing("no heatmap gave a crop")
-    pictures, row = results.arrays("analyze/examples"), shown.iloc[0]
+    pictures = results.arrays("analyze/examples")
+    by_day = pictures["frames"][shown["picture"]].mean(axis=(1, 2, 3)) > DAYLIGHT
+    row = shown.iloc[by_day.argmax()]
     frame, tokens = pictures["frames"][row["picture"]], pictures["tokens"][row["picture"]]
     figure, axes = panels(2, 4, (9, 4.4))
     picture(axes[0, 0], frame)

@@ -105,9 +105,12 @@ def test_the_scale_follows_the_parameters_and_not_the_profiles_name():
         study = [found[name] for name in ("train_iris", "collect", "embed")]
         return scale.codebook_scale("paper", source, *study), scale.cer_scale(found["train_cer"])
 
-    assert scales() == ("at the paper's scale", "at the paper's scale, 400 seeds")
+    assert scales() == ("at the paper's scale", "at the paper's scale, verdicts on 400 seeds")
     reduced = scales("train_iris.epochs=100", "train_cer.learning.batch=64")
-    assert reduced == ("in our reduced model", "at a reduced or changed scale, 400 seeds")
+    assert reduced == (
+        "in our reduced model",
+        "at a reduced or changed scale, verdicts on 400 seeds",
+    )
 
 
 def test_the_readings_under_which_cer_wins_come_from_the_table():
