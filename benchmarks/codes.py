@@ -17,7 +17,7 @@ def _gradcam(work: str, tokenizer, frames: torch.Tensor, batched: bool, layer: i
     ours = partial(gradcam, tokenizer, frames, layer=layer)
     theirs, found = partial(plain.package_gradcam, tokenizer, frames, layer, batched), []
     name = "`grad-cam`, " + ("batched" if batched else "once a code")
-    row = compare(f"Grad-CAM, {work}", ours, name, lambda: found.append(theirs()), repeats=2)
+    row = compare(f"Grad-CAM, {work}", ours, name, lambda: found.append(theirs()))
     return row._replace(
         note=f"maps within {abs(ours().numpy() - found[0]).max() / found[0].max():.0e} of the peak"
     )

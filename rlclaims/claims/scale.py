@@ -18,7 +18,8 @@ def cer_scale(params: TrainCer) -> str:
         e and e.grid == PAPER_GRIDS[n] and (e.epsilon_decay, e.episodes) == _SCHEDULES[n]
         for n, e in ours.items()
     )
-    return f"{PAPER if same and seeds >= 10 else 'at a reduced or changed scale'}, verdicts on {seeds} seeds"
+    scale = PAPER if same and seeds >= 10 else "at a reduced or changed scale"
+    return f"{scale}, verdicts on {seeds} seeds"
 
 
 def codebook_scale(

@@ -89,4 +89,7 @@ def curves(results: Results) -> dict[str, Any]:
             | series
             | {"seeds": seeds.index.tolist(), "singles": seeds.to_numpy()}
         )
-    return plain({"curves": found, "names": NAMES, "colours": COLOURS})
+    exploratory = (
+        results.table("analyze_cer/seeds").query("exploratory")["reading"].unique().tolist()
+    )
+    return plain({"curves": found, "exploratory": exploratory, "names": NAMES, "colours": COLOURS})

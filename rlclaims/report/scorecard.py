@@ -26,6 +26,16 @@ def ours(claim: Record) -> str:
     return ranged(claim["our_value"], *claim["interval"] or ()) if claim["measure"] else ""
 
 
+def bar(claim: Record) -> str:
+    """What the deciding measure must be for the claim to hold."""
+    rule = next(part["rule"] for part in claim["parts"] if part["measure"] == claim["measure"])
+    return rule.partition(";")[0]
+
+
+def measured(claim: Record) -> str:
+    return f"{claim['measure']}: {ours(claim)} (needs {bar(claim)})" if claim["measure"] else ""
+
+
 def by_study(claims: list[Record]) -> dict[str, list[Record]]:
     return {title: [c for c in claims if c["id"][0] == key] for key, title in STUDIES.items()}
 
@@ -59,8 +69,7 @@ def headline(claims: list[Record]) -> str:
             "|---|---|---|---|",
         ]
         for c in own:
-            measure = f"{c['measure']}: {ours(c)}" if c["measure"] else ""
-            lines.append(f"| {c['id']} | {c['statement']} | {c['verdict']} | {measure} |")
+            lines.append(f"| {c['id']} | {c['statement']} | {c['verdict']} | {measured(c)} |")
         lines += [
             "",
             *(f"- {ids}: {markdown_text(note)}" for note, ids in shared_notes(own).items()),
@@ -77,8 +86,9 @@ def print_scorecard(reports: Path) -> None:
     for title, claims in by_study(read_json(reports / "claims.json")).items():
         table = Table("", "Claim", "Ours [95%]", "Verdict", title=f"{title}, {claims[0]['scale']}")
         for c in claims:
-            measure = f"{c['measure']}: {ours(c)}" if c["measure"] else ""
-            table.add_row(c["id"], c["statement"], measure, f"{MARKS[c['verdict']]} {c['verdict']}")
+            table.add_row(
+                c["id"], c["statement"], measured(c), f"{MARKS[c['verdict']]} {c['verdict']}"
+            )
         console.print(table)
         for note, ids in shared_notes(claims).items():
             console.print(f"{ids}: {note}")

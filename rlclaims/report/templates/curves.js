@@ -1,10 +1,11 @@
-const { curves, names, colours } = JSON.parse(document.getElementById("curve-data").textContent);
+const { curves, exploratory, names, colours } = JSON.parse(document.getElementById("curve-data").textContent);
 const form = document.getElementById("curve-choices");
 const dashes = { cer: "solid", dqn: "dash", per: "dashdot", cer_nocontrast: "dot" };
 
 function offer(select, values) {
   const kept = select.value;
-  select.replaceChildren(...[...new Set(values)].map((value) => new Option(value, value, false, String(value) === kept)));
+  const label = (value) => (exploratory.includes(value) ? `${value} (exploratory)` : value);
+  select.replaceChildren(...[...new Set(values)].map((value) => new Option(label(value), value, false, String(value) === kept)));
 }
 
 function traces(curve, seed) {
