@@ -23,11 +23,11 @@ def _gradcam(work: str, tokenizer, frames: torch.Tensor, batched: bool, layer: i
     )
 
 
-def _scores(tokenizer, frames: np.ndarray, precision: str) -> Row:
+def _scores(tokenizer, frames: np.ndarray) -> Row:
     resnet, ours, theirs = plain.resnet(resnet_weights()), {}, {}
     row = compare(
-        f"{len(frames)} frames to consistency, 112-pixel crops, {precision}",
-        lambda: ours.update(consistency_by_code(tokenizer, frames, 112, precision)),
+        f"{len(frames)} frames to consistency, 112-pixel crops",
+        lambda: ours.update(consistency_by_code(tokenizer, frames, 112, "auto")),
         "plain batched fp32",
         lambda: theirs.update(plain.consistency_by_code(tokenizer, frames, resnet, 112)),
         repeats=2,
@@ -42,5 +42,4 @@ def run() -> Iterator[Row]:
         yield _gradcam("8 frames, full-size encoder", full, some, batched)
     large = untrained_tokenizer(channels=(64, 128), codes=4096)
     yield _gradcam("8 frames, 64 tokens of 4,096 codes", large, some, True, 16)
-    for precision in "auto", "fp32":
-        yield _scores(untrained_tokenizer(), frames, precision)
+    yield _scores(untrained_tokenizer(), frames)

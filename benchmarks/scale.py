@@ -1,6 +1,7 @@
 """Time and memory of the stages that stream, on the published frames and on ten times as many.
 
-The larger input repeats the episodes. Both sizes embed a crop for every third frame, at 32 pixels.
+The larger input repeats the episodes. To keep this to minutes, the encoder is a narrow, untrained
+one, and both sizes embed a crop for every third frame, at 32 pixels.
 """
 
 import shutil
@@ -13,12 +14,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import torch
 
 from benchmarks.timing import Row
 from rlclaims.artifacts.arrays import write_arrays
 from rlclaims.artifacts.layout import EPISODES, MODELS
 from rlclaims.artifacts.shards import Shards, write_shards
+from rlclaims.iris import Agent, save_agent
 from rlclaims.pipeline import workspace
+from tests.profiles import sections
 
 STAGES = "gradcam", "embed", "analyze", "ground"
 
@@ -30,6 +34,9 @@ def _workspace(folder: Path, times: int) -> int:
         folder, workspace.profile_params("cpu", [f"embed={{crops: {frames // 3}, crop_size: 32}}"])
     )
     shutil.copytree(MODELS, folder / MODELS)
+    narrow = sections("smoke", "train_iris.agent.tokenizer={channels: [8, 8, 8], codes: 512}")
+    torch.manual_seed(0)
+    save_agent(Agent(narrow["train_iris"].agent), folder / MODELS / "agent.pt")
     for copy in range(times):
         for shard in stored.each():
             parts.append(folder / f"parts/{len(parts)}.npz")

@@ -29,9 +29,12 @@ class Embedder(nn.Module):
                     setattr(parent, norm_name, nn.Identity())
         self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
         self.register_buffer("deviation", 255 * torch.tensor([0.229, 0.224, 0.225]))
-        self.resnet.to(dtype, memory_format=torch.channels_last)
+        self.to(memory_format=torch.channels_last)
+        # The first convolution stays in fp32: rounding there is half of bf16's error in a score.
+        self.stem, self.resnet.conv1, self.body_dtype = self.resnet.conv1, nn.Identity(), dtype
+        self.resnet.to(dtype)
 
     @torch.no_grad()
     def forward(self, crops: Tensor) -> Tensor:
-        images = ((crops - self.mean) / self.deviation).to(self.resnet.conv1.weight.dtype)
-        return self.resnet(images.permute(0, 3, 1, 2)).half()
+        images = ((crops - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        return self.resnet(self.stem(images).to(self.body_dtype)).half()

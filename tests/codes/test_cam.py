@@ -78,8 +78,11 @@ def test_boxes_equal_scipys():
     assert sorted(map(tuple, found.to_numpy().tolist())) == sorted(expected)
 
 
-def test_frames_to_scores_equal_the_plain_pipeline(tokenizer, frames):
+@pytest.mark.parametrize("precision", ["fp32", "auto"])
+def test_frames_to_scores_equal_the_plain_pipeline(tokenizer, frames, precision):
     pixels = frames[:6].numpy()
     expected = plain.consistency_by_code(tokenizer, pixels, plain.resnet(resnet_weights()), 64)
     assert min(expected.values()) < 0.95
-    assert consistency_by_code(tokenizer, pixels, 64, "fp32") == pytest.approx(expected, abs=0.002)
+    assert consistency_by_code(tokenizer, pixels, 64, precision) == pytest.approx(
+        expected, abs=0.002
+    )
