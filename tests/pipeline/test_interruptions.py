@@ -29,10 +29,19 @@ def alive(process):
     return False
 
 
+def hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+
+
 def interrupt(workspace, file, number, whom, *stages):
     """Send a signal once a file of resume state exists. Nothing may survive, or count as done."""
     run = workspace.start(
-        "rlclaims", "run", *stages, start_new_session=True, stdout=subprocess.DEVNULL
+        "rlclaims",
+        "run",
+        *stages,
+        start_new_session=True,
+        preexec_fn=hear_ctrl_c,
+        stdout=subprocess.DEVNULL,
     )
     wait_for(lambda: any(workspace.path.glob(f".rlclaims/resume/{file}")) or run.poll() is not None)
     family = psutil.Process(run.pid).children(recursive=True)
