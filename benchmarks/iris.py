@@ -28,7 +28,7 @@ class Epoch:
     The store is cut alike, so a frame is drawn as often as in the real epoch.
     """
 
-    def __init__(self, shrink: int = 16, updates: int = 1, precision: str = "fp32") -> None:
+    def __init__(self, shrink: int = 32, updates: int = 1, precision: str = "fp32") -> None:
         self.updates, self.precision = updates, precision
         self.device = torch.device(accelerator())
         self.params = sections(
@@ -109,7 +109,7 @@ def run() -> Iterator[Row]:
         "unfused attention": partial(sdpa_kernel, SDPBackend.MATH),
         "channels first": partial(_channels_first, epoch),
     }
-    work = "IRIS, an epoch at the paper's sizes, batches ÷ 16"
+    work = "IRIS, an epoch at the paper's sizes, batches ÷ 32"
     for name, switch in switches.items():
         yield compare(work, epoch, name, partial(_under, switch, epoch), repeats=2)
     dream = partial(Epoch(shrink=64).phase, "actor_critic")

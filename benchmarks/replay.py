@@ -23,7 +23,7 @@ def _row(work: str, experiments: list[Experiment]) -> Row:
     def ours(first: int) -> None:
         pool(delayed(train_seeds)(*c, Learning(), range(first, first + SEEDS)) for c in cells)
 
-    ours(7000)  # starts the workers, which the baseline then uses too
+    pool(delayed(train_seeds)(*cell, Learning(), range(1)) for cell in cells)  # starts the workers
     times = [seconds(partial(ours, first)) for first in (7010, 7020)]
     theirs = seconds(lambda: pool(delayed(plain.train)(*cell, 7000) for cell in cells))
     return Row(work, times, "textbook PyTorch", [SEEDS * theirs] * 2, "baseline: 1 seed × 10")
