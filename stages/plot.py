@@ -14,7 +14,7 @@ def main(run: Stage) -> None:
         exhibits = render(Results(), REPORTS, run.params(Plot))
     write_json(REPORTS / "exhibits.json", exhibits)
     for study in "codebooks", "cer", "iris":
-        run.tracker.attach(run.run, REPORTS / study)
+        run.tracker.attach(run.run, REPORTS / study, study)
 
 
 if __name__ == "__main__":

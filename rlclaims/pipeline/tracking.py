@@ -19,6 +19,8 @@ from rlclaims.errors import UserError
 STORE = Path("mlflow")
 STATE = Path(".rlclaims")
 STAGE_LOCK = STATE / "stage.lock"
+KIND = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on LLM traces
+TRAINING_VIEW = "#/experiments?workflowType=machine_learning"
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -113,7 +115,7 @@ class Tracker:
             home = self.database and (self.database.parent / "artifacts").as_uri()
             found = self.client.get_experiment_by_name(study)
             experiment = (
-                found.experiment_id if found else self.client.create_experiment(study, home)
+                found.experiment_id if found else self.client.create_experiment(study, home, KIND)
             )
             tags = self.tags | {"workspace": self.workspace}
             tags |= {"mlflow.parentRunId": parent} if parent else {}
@@ -139,8 +141,9 @@ class Tracker:
 
         self._try(send)
 
-    def attach(self, run: str, folder: Path) -> None:
-        self._try(lambda: self.client.log_artifacts(run, str(folder), folder.name))
+    def attach(self, run: str, folder: Path, under: str | None = None) -> None:
+        """MLflow's compare page shows only the files at the top."""
+        self._try(lambda: self.client.log_artifacts(run, str(folder), under))
 
     def end(self, status: str) -> None:
         def terminate() -> None:
@@ -159,6 +162,6 @@ def serve(port: int) -> None:
         raise UserError(f"No runs are recorded in {tracker.database}. `rlclaims run` makes some.")
     with suppress(Timeout), FileLock(STAGE_LOCK, timeout=0):
         tracker.close_orphans()
-    print(f"MLflow is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
+    print(f"MLflow is starting at http://127.0.0.1:{port}/{TRAINING_VIEW}", flush=True)
     options = ["--backend-store-uri", tracker.uri, "--host", "127.0.0.1", "--port", str(port)]
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", *options, "--workers", "1"])

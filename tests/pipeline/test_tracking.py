@@ -26,9 +26,7 @@ def test_a_plot_parameter_reruns_only_plotting_and_mlflow_shows_the_difference(s
     assert summaries[0].data.metrics == summaries[1].data.metrics
     for run in summaries:  # the first was recorded before the workspace moved
         assert Path(unquote(urlparse(run.info.artifact_uri).path)).is_relative_to(copied.path)
-        assert "codebooks/figure2a.png" in [
-            f.path for f in client.list_artifacts(run.info.run_id, "codebooks")
-        ]
+        assert "figure2a.png" in [f.path for f in client.list_artifacts(run.info.run_id)]
 
 
 def test_every_stage_is_recorded(smoke):
