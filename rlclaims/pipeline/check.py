@@ -14,7 +14,7 @@ from rlclaims.iris.params import TokenizerParams, TrainIris
 from rlclaims.pipeline import machine
 
 STEPS_AN_EPISODE = 180
-FLOPS_A_CORE = 7e10  # what the default run's networks reach on the benchmarks' machine
+FLOPS_A_CORE = 5e10  # what the default run's networks reach on the benchmarks' machine
 
 
 class Needs(NamedTuple):
