@@ -23,6 +23,11 @@ def versions() -> str:
     return "".join(f"{name}=={version(name).partition('+')[0]}\n" for name in _LIBRARIES)
 
 
+def is_first_rank() -> bool:
+    """DDP starts the stage's script again for each further rank."""
+    return os.environ.get("LOCAL_RANK", "0") == "0"
+
+
 def cores() -> int:
     from joblib import cpu_count  # knows of affinity and of containers' limits
 

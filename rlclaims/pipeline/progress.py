@@ -1,6 +1,5 @@
 """A bar with the time left in a terminal, and plain lines elsewhere."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,13 +9,15 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from rlclaims.pipeline.machine import is_first_rank
+
 SECONDS_BETWEEN_LINES = 20
 
 
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yields a function to call as each unit of work is finished."""
-    if os.environ.get("LOCAL_RANK", "0") != "0":  # under DDP the first rank speaks for all
+    if not is_first_rank():
         yield lambda: None
         return
     if sys.stderr.isatty():

@@ -37,7 +37,7 @@ class Stage:
         spec = spec.get("do", spec)
         self._deps = [Path(dep) for dep in spec["deps"]]
         self._keys = [k.replace("${key}", key or "") for k in spec.get("params", [])]
-        self.primary = os.environ.get("LOCAL_RANK", "0") == "0"  # DDP starts the script again
+        self.primary = machine.is_first_rank()
         self.label = f"{name}@{key}" if key else name
         self.settings = self._settings(self.sections)
         self.code = self.digest(data=False)
