@@ -56,7 +56,7 @@ _File = create_model("ParamsFile", __base__=Params, **_fields)
 def read_yaml(path: Path, comments: bool = False) -> Any:
     """As DVC reads it: YAML 1.2, in which `1e-4` is a number."""
     try:
-        return YAML(typ="rt" if comments else "safe", pure=True).load(path.read_text("utf-8-sig"))
+        return YAML(typ="rt" if comments else "safe").load(path.read_text("utf-8-sig"))
     except FileNotFoundError:
         raise UserError(f"{path} is not here. Make a workspace with `rlclaims init DIR`.") from None
     except (YAMLError, UnicodeError) as error:
