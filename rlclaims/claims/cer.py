@@ -12,6 +12,7 @@ from rlclaims.replay.names import NAMES
 
 BEATS = Rule(low=0, refuted_below=0.5)
 LIKE = Rule(-2, 2, inclusive=True)
+RANKINGS = "R1", "R2", "R3", "R4"  # the claims on which the other readings bear
 
 
 class Seeds:

@@ -25,8 +25,10 @@ def judge(
         ),
         "cer": cer.claims(results.table("analyze_cer/seeds")),
     }
-    for claim in studies["cer"][:4]:
-        claim.notes += cer.other_readings(results.table("analyze_cer/comparisons"))
+    others = cer.other_readings(results.table("analyze_cer/comparisons"))
+    for claim in studies["cer"]:
+        if claim.id in cer.RANKINGS:
+            claim.notes += others
     records = []
     for study, claims in studies.items():
         for claim in claims:

@@ -98,9 +98,8 @@ def check_machine(sections: dict[str, Any]) -> Needs:
         )
     if (memory := psutil.virtual_memory().total / 1e9) < wanted.memory_gb:
         raise UserError(
-            f"This run needs about {wanted.memory_gb:.0f} GB of memory, and there is {memory:.0f} "
-            "GB. "
-            "Lower train_iris.collection.steps or train_iris.cache_frames."
+            f"This run needs about {wanted.memory_gb:.0f} GB of memory, and there is "
+            f"{memory:.0f} GB. Lower train_iris.collection.steps or train_iris.cache_frames."
         )
     if compute.scheduler and not importlib.util.find_spec("distributed"):
         raise UserError('compute.scheduler needs Dask: pip install "dask[distributed]".')
