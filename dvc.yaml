@@ -33,6 +33,7 @@ stages:
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
       - rlclaims/iris/store.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -71,6 +72,7 @@ stages:
       - rlclaims/iris/play.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -113,6 +115,7 @@ stages:
       - rlclaims/iris/play.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -152,6 +155,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -196,6 +200,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -244,6 +249,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -292,6 +298,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -341,6 +348,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
@@ -374,6 +382,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/schema.py
       - stages/train_controls.py
@@ -427,6 +436,7 @@ stages:
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
+      - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py

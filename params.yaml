@@ -15,18 +15,19 @@ train_iris:
   factory: null
   epochs: 36
   cache_frames: 20000
+  embed_codes: true
   agent:
-    tokenizer: {stem: 4, channels: [32, 64, 128], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 1, codes: 512, code_dim: 16}
-    world_model: {context: 3, layers: 2, width: 128, heads: 2, dropout: 0.0}
-    actor_critic: {stem: 2, channels: [16, 32, 32], memory: 128}
-  collection: {epochs: 36, envs: 32, steps: 96, epsilon: 0.01}
+    tokenizer: {stem: 7, channels: [32, 96], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 1, codes: 512, code_dim: 8}
+    world_model: {context: 2, layers: 3, width: 96, heads: 4, dropout: 0.0}
+    actor_critic: {stem: 7, channels: [16, 16], memory: 128, recurrent: false}
+  collection: {epochs: 36, envs: 32, steps: 88, epsilon: 0.01}
   evaluation: {every: 6, episodes: 16, temperature: 1.0}
-  tokenizer: {start: 3, stop: 12, updates: 800, batch: 32, learning_rate: 0.002, final_rate: 0.02}
-  tokenizer_loss: {commitment: 0.25, absolute: 0.0, squared: 10.0, perceptual: 0.0, revive_after: 50}
-  world_model: {start: 12, stop: 36, updates: 250, batch: 48, learning_rate: 0.001, final_rate: 0.1}
-  world_model_loss: {reward_threshold: 0.5, reward_weight: 2.0, rewarded_share: 0.1, weight_decay: 0.5}
-  actor_critic: {start: 22, stop: 36, updates: 70, batch: 128, learning_rate: 0.001, final_rate: 0.2}
-  imagination: {burn_in: 0, horizon: 3, gamma: 0.8, lambda_: 0.8, entropy: 0.06, sample_rewards: false}
+  tokenizer: {start: 6, stop: 10, updates: 750, batch: 48, optimizer: muon, learning_rate: 0.012, final_rate: 0.02}
+  tokenizer_loss: {commitment: 0.25, absolute: 0.0, squared: 10.0, focus: 8.0, perceptual: 0.0, revive_after: 50}
+  world_model: {start: 10, stop: 36, updates: 210, batch: 48, optimizer: muon, learning_rate: 0.008, final_rate: 0.1}
+  world_model_loss: {reward_threshold: 0.5, reward_weight: 2.0, rewarded_share: 0.1, first_frame: false, weight_decay: 0.1}
+  actor_critic: {start: 16, stop: 36, updates: 70, batch: 128, optimizer: muon, learning_rate: 0.005, final_rate: 0.2}
+  imagination: {burn_in: 0, rewarded_share: 0.4, horizon: 3, gamma: 0.8, lambda_: 0.8, entropy: 0.04, sample_rewards: false}
 
 collect: {seed: 0, episodes: 100, episodes_per_shard: 10, max_steps: 10000, temperature: 1.0}
 

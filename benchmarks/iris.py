@@ -42,7 +42,10 @@ class Epoch:
         store, lpips = Store(1, 100_000), pretrained_lpips().to(self.device)
         self.learner = Learner(self.params, self.agent, store, EnvPool(Crafter), lpips)
         self.learner.collect()
-        self.optimizers = {n: optim.adam(getattr(self.agent, n)) for n in self.params.phases}
+        self.optimizers = {
+            name: optim.make(getattr(self.agent, name), phase, precision)
+            for name, phase in self.params.phases.items()
+        }
 
     def phase(self, name: str) -> None:
         self.agent.eval()

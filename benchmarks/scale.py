@@ -34,7 +34,7 @@ def _workspace(folder: Path, times: int) -> int:
         folder, workspace.profile_params("cpu", [f"embed={{crops: {frames // 3}, crop_size: 32}}"])
     )
     shutil.copytree(MODELS, folder / MODELS)
-    narrow = sections("smoke", "train_iris.agent.tokenizer={channels: [8, 8, 8], codes: 512}")
+    narrow = sections("smoke", "train_iris.agent.tokenizer={channels: [8, 8], codes: 512}")
     torch.manual_seed(0)
     save_agent(Agent(narrow["train_iris"].agent), folder / MODELS / "agent.pt")
     for copy in range(times):

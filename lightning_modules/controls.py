@@ -30,7 +30,7 @@ class ControlTraining(pl.LightningModule):
         self.reviver = Reviver(params.tokenizer.codes, params.loss.revive_after)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return optim.adam(self)
+        return optim.make(self, self.params.optimization, self.params.precision)
 
     def training_step(self, batch: tuple[torch.Tensor, torch.Tensor], batch_idx: int) -> None:
         frames, tiles = batch

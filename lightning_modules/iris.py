@@ -68,8 +68,9 @@ class IrisTraining(pl.LightningModule):
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         decay = {"world_model": self.params.world_model_loss.weight_decay}
-        optimizers: list[torch.optim.Optimizer] = [
-            optim.adam(getattr(self.agent, name), decay.get(name, 0)) for name in self.params.phases
+        optimizers = [
+            optim.make(getattr(self.agent, name), phase, self.params.precision, decay.get(name, 0))
+            for name, phase in self.params.phases.items()
         ]
         for optimizer, state in zip(optimizers, self.saved_optimizers, strict=False):
             optimizer.load_state_dict(state)
@@ -94,6 +95,8 @@ class IrisTraining(pl.LightningModule):
         self.losses: dict[str, list[torch.Tensor]] = defaultdict(list)
         self.usage = torch.zeros(self.params.agent.tokenizer.codes, device=self.device)
         self.learner.begin_epoch(epoch)
+        if self.params.embed_codes and epoch == self.params.world_model.start:
+            self.agent.world_model.embed_codes(self.agent.tokenizer.codebook, self.params.seed)
         if epoch < self.params.collection.epochs:
             with autocast(self.params.precision, self.device):
                 write_arrays(self._steps_file(epoch), "steps", self.learner.collect())

@@ -4,7 +4,7 @@ compute: {workers: 1}  # starting a worker would take longer than its work
 train_iris:
   epochs: 3
   agent:
-    tokenizer: {channels: [16, 32, 32], codes: 64}
+    tokenizer: {channels: [16, 32], codes: 64}
     world_model: {layers: 1, width: 32}
     actor_critic: {memory: 32}
   collection: {epochs: 3, envs: 4, steps: 40}

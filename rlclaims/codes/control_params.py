@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from rlclaims.envs.screen import TILES
+from rlclaims.envs.screen import TILES, UNIT
 from rlclaims.iris.params import Optimization, Precision, TokenizerLoss, TokenizerParams
 from rlclaims.schema import Count, Params, Positive, Size
 
@@ -26,6 +26,8 @@ class TrainControls(Params):
     def _fits(self) -> Self:
         if self.loss.perceptual:
             raise ValueError("loss.perceptual must be 0: the controls train without LPIPS")
+        if self.tokenizer.stem == UNIT:
+            raise ValueError("tokenizer.stem must be 1, 2 or 4: K8's patches cut across the tiles")
         if unknown := sorted(set(self.unseen) - set(TILES)):
             raise ValueError(f"unseen has {unknown}; the tile classes are {', '.join(TILES)}")
         return self

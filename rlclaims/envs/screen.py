@@ -5,6 +5,7 @@ import numpy as np
 FRAME = 64
 UNIT = 7  # pixels a tile
 ROWS, COLUMNS = 7, 9  # of the world in view; two rows of inventory slots follow
+PLAYER = 3, 4  # its row and column, always
 TILES = (
     "outside", "water", "grass", "stone", "path", "sand", "tree", "lava", "coal", "iron",
     "diamond", "table", "furnace", "player", "cow", "zombie", "skeleton", "arrow", "plant",

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from rlclaims.envs.screen import UNIT
 from rlclaims.iris.autoencoder import stem
 from rlclaims.iris.params import ActorCriticParams, Imagination
 
@@ -16,26 +17,35 @@ class ActorCritic(nn.Module):
     def __init__(self, params: ActorCriticParams, actions: int) -> None:
         super().__init__()
         widths = params.channels
+        # Pooling would forget which tile is next to the player, so tiles shrink by their edges.
+        self.pools = params.stem != UNIT
         self.convs = nn.ModuleList(
             [stem(params.stem, widths[0])]
-            + [nn.Conv2d(before, after, 3, padding=1) for before, after in pairwise(widths)]
+            + [nn.Conv2d(*pair, 3, padding=int(self.pools)) for pair in pairwise(widths)]
         )
-        side = 64 // params.stem >> len(widths)
-        self.lstm = nn.LSTMCell(widths[-1] * side**2, params.memory)
+        side = 64 // params.stem
+        side = side >> len(widths) if self.pools else side - 2 * (len(widths) - 1)
+        sizes = widths[-1] * side**2, params.memory
+        self.lstm = nn.LSTMCell(*sizes) if params.recurrent else None
+        self.plain = None if params.recurrent else nn.Linear(*sizes)
         self.actor = nn.Linear(params.memory, actions)
         self.critic = nn.Linear(params.memory, 1)
         self.to(memory_format=torch.channels_last)
 
     def blank(self, batch: int) -> Memory:
-        zeros = self.actor.weight.new_zeros(batch, self.lstm.hidden_size)
+        zeros = self.actor.weight.new_zeros(batch, self.actor.in_features)
         return zeros, zeros
 
     def forward(self, images: Tensor, memory: Memory) -> tuple[Tensor, Tensor, Memory]:
         """Images (B, 3, 64, 64) in [-1, 1] -> action logits, values, the next memory."""
         for conv in self.convs:
-            images = F.relu(F.max_pool2d(conv(images), 2))
-        hidden, cell = self.lstm(images.flatten(1), memory)
-        return self.actor(hidden).float(), self.critic(hidden).float()[:, 0], (hidden, cell)
+            images = conv(images)
+            images = F.relu(F.max_pool2d(images, 2) if self.pools else images)
+        if self.lstm:
+            hidden, _ = memory = self.lstm(images.flatten(1), memory)
+        elif self.plain:
+            hidden = F.relu(self.plain(images.flatten(1)))
+        return self.actor(hidden).float(), self.critic(hidden).float()[:, 0], memory
 
     @torch.no_grad()
     def burn_in(self, images: Tensor, real: Tensor) -> Memory:

@@ -7,7 +7,7 @@ from rlclaims.iris.params import TokenizerParams
 from rlclaims.iris.precision import attend, for_attention
 
 
-def _norm(width: int, params: TokenizerParams) -> nn.GroupNorm:
+def norm(width: int, params: TokenizerParams) -> nn.GroupNorm:
     return nn.GroupNorm(params.groups, width, eps=1e-6)
 
 
@@ -22,12 +22,12 @@ def stem(stride: int, width: int) -> nn.Conv2d:
 class Residual(nn.Module):
     def __init__(self, width: int, params: TokenizerParams) -> None:
         super().__init__()
-        self.norm1, self.conv1 = _norm(width, params), _conv3(width, width)
-        self.norm2, self.conv2 = _norm(width, params), _conv3(width, width)
+        self.norm1, self.conv1 = norm(width, params), _conv3(width, width)
+        self.norm2, self.conv2 = norm(width, params), _conv3(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = self.conv1(F.silu(self.norm1(x), inplace=True))
-        return x + self.conv2(F.silu(self.norm2(hidden), inplace=True))
+        return self.conv2(F.silu(self.norm2(hidden), inplace=True)).add_(x)
 
 
 class Upsample(nn.Conv2d):
@@ -50,7 +50,7 @@ class Upsample(nn.Conv2d):
 class Attention(nn.Module):
     def __init__(self, width: int, params: TokenizerParams) -> None:
         super().__init__()
-        self.norm = _norm(width, params)
+        self.norm = norm(width, params)
         self.qkv = nn.Linear(width, 3 * width)
         self.proj = nn.Linear(width, width)
 
@@ -85,7 +85,7 @@ class Encoder(nn.Module):
             nn.Conv2d(widths[i], widths[i + 1], 3, stride=2) for i in range(len(widths) - 1)
         )
         self.middle = _middle(params)
-        self.norm = _norm(widths[-1], params)
+        self.norm = norm(widths[-1], params)
         self.out = _conv3(widths[-1], params.code_dim)
         self.project = nn.Conv2d(params.code_dim, params.code_dim, 1)
 
@@ -111,7 +111,7 @@ class Decoder(nn.Module):
         self.upsample = nn.ModuleList(
             Upsample(widths[i + 1], widths[i]) for i in range(len(widths) - 1)
         )
-        self.norm = _norm(widths[0], params)
+        self.norm = norm(widths[0], params)
         self.out = _conv3(widths[0], 3 * params.stem**2)
         self.unstem = nn.PixelShuffle(params.stem)
 

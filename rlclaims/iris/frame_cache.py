@@ -10,11 +10,6 @@ from rlclaims.iris.store import Store
 CHUNK = 32
 
 
-def _chunks(rows: np.ndarray) -> list[np.ndarray]:
-    """Full chunks, so that no result depends on the batch that first asked for a frame."""
-    return [np.resize(rows[start : start + CHUNK], CHUNK) for start in range(0, len(rows), CHUNK)]
-
-
 class FrameCache:
     """Call `clear` whenever the tokenizer's weights change.
 
@@ -37,8 +32,13 @@ class FrameCache:
         if self._encoded.any():
             self._encoded[:], self._slot[:], self._used = False, -1, 0
 
+    def _chunks(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Full chunks, so that no result depends on the batch that first asked for a frame."""
+        size = min(CHUNK, self._agent.tokenizer.at_once)
+        return [np.resize(rows[start : start + size], size) for start in range(0, len(rows), size)]
+
     def tokens(self, rows: np.ndarray) -> Tensor:
-        for chunk in _chunks(np.unique(rows[~self._encoded[rows]])):
+        for chunk in self._chunks(np.unique(rows[~self._encoded[rows]])):
             frames = torch.from_numpy(self._store.frames[chunk]).to(self._device)
             self._tokens[chunk] = self._agent.tokenizer.encode(frames).short()
             self._encoded[chunk] = True
@@ -52,7 +52,7 @@ class FrameCache:
         views[held] = self._views[self._slot[distinct[held]]]
         missing = np.flatnonzero(~held)
         self.tokens(distinct[missing])
-        for chunk in _chunks(missing):
+        for chunk in self._chunks(missing):
             views[chunk] = self._agent.view(self.tokens(distinct[chunk])).permute(0, 2, 3, 1).half()
         kept = missing[: len(self._views) - self._used]
         self._views[self._used : self._used + len(kept)] = views[kept]

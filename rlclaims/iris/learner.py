@@ -66,26 +66,34 @@ class Learner:
     def world_model_losses(self) -> Losses:
         store, plan = self.store, self.params.world_model_loss
         batch, steps = self.params.world_model.batch, self.params.agent.world_model.context
-        starts = store.draw(self.rng, batch)
-        if rewarded := round(plan.rewarded_share * batch):
-            starts[:rewarded] = store.draw_before_rewards(
-                self.rng, rewarded, steps, plan.reward_threshold
-            )
+        starts, bias = store.draw_near_rewards(
+            self.rng, batch, plan.rewarded_share, steps, plan.reward_threshold
+        )
         rows, real = store.window(starts, np.arange(steps))
         tokens = self.cache.tokens(rows)
+        predicted = self.agent.world_model(tokens, self._tensor(store.actions[rows]))
+        # The batch's bias goes in here, so the model learns rewards at their real rate.
+        biased = predicted.reward_logits + self._tensor(np.array([bias, 0, bias], np.float32))
         losses = world_model_losses(
-            self.agent.world_model(tokens, self._tensor(store.actions[rows])),
+            predicted._replace(reward_logits=biased),
             tokens,
             reward_classes(self._tensor(store.rewards[rows]), plan.reward_threshold),
             self._tensor(store.ends[rows]),
             self._tensor(real),
+            plan.first_frame,
         )
         losses["reward"] = plan.reward_weight * losses["reward"]
         return losses
 
     def actor_critic_losses(self) -> Losses:
         plan = self.params.imagination
-        starts = self.store.draw(self.rng, self.params.actor_critic.batch)
+        starts, _ = self.store.draw_near_rewards(
+            self.rng,
+            self.params.actor_critic.batch,
+            plan.rewarded_share,
+            plan.horizon,
+            self.params.world_model_loss.reward_threshold,
+        )
         rows, real = self.store.window(starts, np.arange(-plan.burn_in, 1))
         views = self.cache.views(rows)
         memory = self.agent.actor_critic.burn_in(views[:, :-1], self._tensor(real[:, :-1]))

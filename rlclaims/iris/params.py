@@ -11,9 +11,14 @@ Precision = Annotated[
     Field(description="`auto` is bf16 on a CPU with bf16 instructions, and fp32 elsewhere."),
 ]
 
+Stem = Annotated[
+    Literal[1, 2, 4, 7],
+    Field(description="Stride of the first convolution. At 7 it reads one Crafter tile a step."),
+]
+
 
 class TokenizerParams(Params):
-    stem: Literal[1, 2, 4] = Field(1, description="Stride of the first convolution.")
+    stem: Stem = 1
     channels: tuple[Size, ...] = Field(
         (64,) * 5, min_length=1, description="Width of each level; each halves the resolution."
     )
@@ -37,7 +42,8 @@ class TokenizerParams(Params):
 
     @property
     def resolutions(self) -> list[int]:
-        return [64 // self.stem >> level for level in range(len(self.channels))]
+        first = 8 if self.stem == 7 else 64 // self.stem
+        return [first >> level for level in range(len(self.channels))]
 
     @property
     def side(self) -> int:
@@ -59,11 +65,12 @@ class WorldModelParams(Params):
 
 
 class ActorCriticParams(Params):
-    stem: Literal[1, 2, 4] = Field(1, description="Stride of the first convolution.")
+    stem: Stem = 1
     channels: tuple[Size, ...] = Field(
         (32, 32, 64, 64), min_length=1, max_length=4, description="Width of each convolution."
     )
     memory: Size = Field(512, description="Width of the LSTM.")
+    recurrent: bool = Field(True, description="If false, a plain layer takes the LSTM's place.")
 
 
 class AgentParams(Params):
@@ -74,7 +81,10 @@ class AgentParams(Params):
 
 class Optimization(Params):
     batch: Size = Field(description="Frames, segments or rollouts an update.")
-    learning_rate: Positive = Field(description="Adam's step size at the start.")
+    optimizer: Literal["adam", "muon"] = Field(
+        "adam", description="`muon` takes the weight matrices, and leaves the rest to Adam."
+    )
+    learning_rate: Positive = Field(description="The step size at the start.")
     final_rate: Share = Field(description="Share of it left at the end of a cosine decay.")
 
 
@@ -94,6 +104,9 @@ class TokenizerLoss(Params):
     commitment: Weight = Field(description="Weight of the error that pulls latents to codes.")
     absolute: Weight = Field(description="Weight of the absolute reconstruction error.")
     squared: Weight = Field(description="Weight of the squared reconstruction error.")
+    focus: Weight = Field(
+        0.0, description="Extra weight of that error on the 3×3 tiles around the player."
+    )
     perceptual: Weight = Field(description="Weight of LPIPS.")
     revive_after: Index = Field(description="Idle updates before a code is revived; 0 for never.")
 
@@ -104,11 +117,17 @@ class WorldModelLoss(Params):
     )
     reward_weight: Weight = Field(description="Weight of the reward's cross-entropy.")
     rewarded_share: Share = Field(description="Share of segments drawn around a reward.")
+    first_frame: bool = Field(
+        True, description="Also predict the tokens of a segment's first frame."
+    )
     weight_decay: Weight = Field(description="AdamW's decay of linear weights.")
 
 
 class Imagination(Params):
     burn_in: Index = Field(description="Real frames that warm up the LSTM.")
+    rewarded_share: Share = Field(
+        0.0, description="Share of rollouts started just before a reward."
+    )
     horizon: Annotated[Size, Field(ge=2, description="Imagined steps.")]
     gamma: Share = Field(description="Discount.")
     lambda_: Share = Field(description="The λ of the λ-returns.")
@@ -135,6 +154,9 @@ class Training(Params):
     precision: Precision
     epochs: Count = Field(description="Rounds of collecting and training.")
     cache_frames: Index = Field(description="Reconstructions kept while the tokenizer is frozen.")
+    embed_codes: bool = Field(
+        False, description="Start the world model's embeddings from the codebook and the grid."
+    )
     agent: AgentParams
     collection: Collection
     evaluation: Evaluation

@@ -50,12 +50,17 @@ class Store:
         held = wanted.clip(self.starts[episodes], self.stops[episodes] - 1)
         return held, held == wanted
 
-    def draw_before_rewards(
-        self, rng: np.random.Generator, batch: int, steps: int, threshold: float
-    ) -> np.ndarray:
-        """Rows from which a reward comes within `steps`, or any rows while there is no reward."""
-        rewarded = np.flatnonzero(np.abs(self.rewards) > threshold)
-        if not len(rewarded):
-            return self.draw(rng, batch)
-        lead = rng.integers(steps, size=(batch, 1))
-        return self.window(rng.choice(rewarded, batch), -lead)[0][:, 0]
+    def draw_near_rewards(
+        self, rng: np.random.Generator, batch: int, share: float, steps: int, threshold: float
+    ) -> tuple[np.ndarray, float]:
+        """Rows, `share` of them with a reward within `steps` once there is any.
+
+        With them comes the log of how much that raises the odds of a reward in such a segment.
+        """
+        rows, chosen = self.draw(rng, batch), round(share * batch)
+        if not chosen or not len(rewarded := np.flatnonzero(np.abs(self.rewards) > threshold)):
+            return rows, 0.0
+        lead = rng.integers(steps, size=(chosen, 1))
+        rows[:chosen] = self.window(rng.choice(rewarded, chosen), -lead)[0][:, 0]
+        rate, planted = len(rewarded) / (self.envs * self.filled), chosen / batch / steps
+        return rows, float(np.log1p(planted / (1 - planted) / rate))

@@ -1,5 +1,6 @@
 """The world model: a transformer over each frame's tokens followed by the action."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -37,6 +38,32 @@ class WorldModel(nn.Module):
             if isinstance(module, nn.Linear):
                 nn.init.zeros_(module.bias)
 
+    @torch.no_grad()
+    def embed_codes(self, codebook: Tensor, seed: int) -> None:
+        """Start again with like codes alike, and with places that share a row, column or step.
+
+        From the published start, what is learnt of one code or place says nothing of the next.
+        """
+        generator = torch.Generator().manual_seed(seed)
+
+        def normal(rows: int) -> Tensor:
+            return torch.randn(rows, self.params.width, generator=generator).to(codebook.device)
+
+        def standard(x: Tensor) -> Tensor:
+            centred = x - x.mean(0)
+            return centred / centred.std()
+
+        depth, side = codebook.shape[1], math.isqrt(self.frame_tokens)
+        features = standard(
+            (standard(codebook) @ normal(depth) / depth**0.5 + normal(1) / 2).tanh()
+        )
+        self.embed_token.weight.copy_(features)
+        self.get_parameter("token_head.2.weight").copy_(features / 20)
+        self.embed_action.weight.copy_(normal(self.embed_action.num_embeddings))
+        grid = (normal(side)[:, None] + normal(side)).flatten(0, 1) / 2**0.5
+        places = torch.cat([grid, normal(1)]) + 0.6 * normal(self.params.context)[:, None]
+        self.transformer.places.weight.copy_(places.flatten(0, 1))
+
     def forward(self, tokens: Tensor, actions: Tensor) -> Prediction:
         """tokens (B, T, K) and the actions (B, T) taken on seeing them."""
         if tokens.shape != (*actions.shape, self.frame_tokens) or actions.ndim != 2:
@@ -61,10 +88,18 @@ def reward_classes(rewards: Tensor, threshold: float) -> Tensor:
 
 
 def world_model_losses(
-    prediction: Prediction, tokens: Tensor, rewards: Tensor, ends: Tensor, real: Tensor
+    prediction: Prediction,
+    tokens: Tensor,
+    rewards: Tensor,
+    ends: Tensor,
+    real: Tensor,
+    first_frame: bool = True,
 ) -> dict[str, Tensor]:
     """Three mean cross-entropies. `rewards` are classes, and `real` (B, T) is false on padding."""
-    next_tokens = tokens.masked_fill(~real[..., None], IGNORED).flatten(1)[:, 1:]
+    wanted = tokens.masked_fill(~real[..., None], IGNORED)
+    if not first_frame:
+        wanted[:, 0] = IGNORED
+    next_tokens = wanted.flatten(1)[:, 1:]
     labels = {
         "token": F.pad(next_tokens, (0, 1), value=IGNORED),
         "reward": rewards.masked_fill(~real, IGNORED),

@@ -12,6 +12,7 @@ from rlclaims.envs.pool import EnvPool
 from rlclaims.iris import Agent, optim
 from rlclaims.iris.learner import Learner
 from rlclaims.iris.lpips import pretrained_lpips
+from rlclaims.iris.params import AgentParams
 from rlclaims.iris.store import Store
 from tests.iris.toy import SETTINGS, Signal
 from tests.profiles import sections
@@ -33,6 +34,20 @@ def test_the_paper_profile_takes_an_update_of_each_network(tmp_path):
     after = dict(training.fit().named_parameters())
     assert [name for name in before if torch.equal(before[name], after[name])] == []
     assert training.history[0]["tokenizer/perceptual_loss"] > 0
+
+
+def test_the_paper_profile_takes_none_of_our_departures():
+    paper = sections("paper")["train_iris"]
+    assert paper.agent == AgentParams()
+    for part in (
+        paper,
+        paper.tokenizer_loss,
+        paper.world_model_loss,
+        paper.imagination,
+        *paper.phases.values(),
+    ):
+        optional = {k: f.default for k, f in type(part).model_fields.items() if not f.is_required()}
+        assert {name: getattr(part, name) for name in optional} == optional
 
 
 def test_lpips_equals_torchmetrics(monkeypatch):
@@ -84,7 +99,7 @@ def test_a_frame_is_encoded_once_but_never_outlives_the_weights():
     learner.cache.views(rows[::-1].copy())
     assert sum(calls) == 2 * 64
     sum(learner.tokenizer_losses()[0].values()).backward()
-    optim.step(optim.adam(agent.tokenizer), params.tokenizer, 0)
+    optim.step(optim.make(agent.tokenizer, params.tokenizer, "fp32"), params.tokenizer, 0)
     fresh = agent.view(agent.tokenizer.encode(torch.from_numpy(learner.store.frames[rows])))
     torch.testing.assert_close(learner.cache.views(rows), fresh, atol=1e-3, rtol=0)
     assert not torch.allclose(old, fresh, atol=0.01)
@@ -109,6 +124,31 @@ def test_windows_stay_inside_their_episode():
     assert shares == pytest.approx(
         [1 / 6] * 4 + [0, 0] + [1 / 12] * 4, abs=0.01
     )  # episode, then place
+
+
+@pytest.mark.parametrize("share", [0.0, 0.3])
+def test_drawing_near_rewards_does_not_make_them_look_likelier(share, tmp_path):
+    class Lottery(Signal):
+        def step(self, action):
+            frame, _, *rest = super().step(action)
+            return frame, float(self.np_random.random() < 0.04), *rest
+
+    settings = (
+        "epochs=2",
+        "collection.steps=250",
+        "tokenizer.updates=1",
+        "actor_critic={start: 1, updates: 1}",
+    )
+    settings += (
+        "world_model={stop: 2, updates: 150, batch: 60}",
+        f"world_model_loss.rewarded_share={share}",
+    )
+    training = IrisTraining(toy(*(f"train_iris.{s}" for s in settings)), Lottery, tmp_path)
+    model, store = training.fit().world_model, training.learner.store
+    rows = np.arange(0, store.rows, 5)[:, None]
+    logits = model(training.learner.cache.tokens(rows), torch.from_numpy(store.actions[rows]))
+    chance = logits.reward_logits.softmax(-1)[..., 2].mean().item()
+    assert chance == pytest.approx(store.rewards.mean(), abs=0.02)  # uncorrected, it is 0.18
 
 
 def test_a_million_steps_fit_in_16_gb():

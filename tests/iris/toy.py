@@ -23,8 +23,7 @@ class Signal(gymnasium.Env):
 
 
 SETTINGS = [
-    "train_iris.agent.tokenizer={channels: [16, 16, 16, 16], codes: 32, code_dim: 8}",
-    "train_iris.agent.actor_critic={stem: 4, channels: [16, 16]}",
+    "train_iris.agent.tokenizer={channels: [16, 16, 16], codes: 32, code_dim: 8}",
     "train_iris.agent.world_model={context: 2, width: 64}",
     "train_iris.imagination={horizon: 2, entropy: 0.2}",
     "train_iris.collection.steps=47",
