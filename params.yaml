@@ -60,9 +60,9 @@ train_controls:
   seeds: 3
   precision: auto
   frames: 10000
-  updates: 800
+  updates: 600
   tokenizer: {stem: 4, channels: [32, 64, 64], encoder_blocks: 1, decoder_blocks: 1, attention_at: [], groups: 1, codes: 512, code_dim: 16}
-  optimization: {batch: 32, learning_rate: 0.002, final_rate: 0.02}
+  optimization: {batch: 32, optimizer: muon, learning_rate: 0.008, final_rate: 0.02}
   loss: {commitment: 0.25, absolute: 0.0, squared: 10.0, perceptual: 0.0, revive_after: 50}
   alignment: 1.0
   unseen: [sand, path, cow, zombie]

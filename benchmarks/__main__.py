@@ -5,7 +5,7 @@ import sys
 
 from rlclaims.pipeline import machine
 
-USUAL = "replay", "buffers", "iris", "codes"
+USUAL = "replay", "buffers", "iris", "codes", "calls"
 ON_A_RUN = "commands", "scale"  # these need the results of `make publish`
 
 if __name__ == "__main__":

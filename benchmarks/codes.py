@@ -41,6 +41,6 @@ def run() -> Iterator[Row]:
     for batched in False, True:
         yield _gradcam("8 frames, full-size encoder", full, some, batched)
     yield _gradcam("32 frames, full-size encoder", full, torch.from_numpy(frames[:32]), False)
-    large = untrained_tokenizer(channels=(64, 128), codes=4096)
+    large = untrained_tokenizer(stem=4, channels=(64, 128), codes=4096)
     yield _gradcam("8 frames, 64 tokens of 4,096 codes", large, some, True, 16)
     yield _scores(untrained_tokenizer(), frames)

@@ -18,6 +18,7 @@ from rlclaims.iris.learner import Learner
 from rlclaims.iris.lpips import pretrained_lpips
 from rlclaims.iris.precision import accelerator, autocast
 from rlclaims.iris.store import Store
+from rlclaims.iris.tokenizer import Tokenizer
 from tests.plain.imagination import UncachedDream
 from tests.profiles import sections
 
@@ -109,6 +110,7 @@ def run() -> Iterator[Row]:
     epoch = Epoch()
     switches = {
         "no frame cache": partial(_uncached_frames, epoch),
+        "whole batches in one pass": partial(patch.object, Tokenizer, "at_once", 1024),
         "unfused attention": partial(sdpa_kernel, SDPBackend.MATH),
         "channels first": partial(_channels_first, epoch),
     }

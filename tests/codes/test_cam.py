@@ -29,8 +29,9 @@ def test_maps_equal_the_grad_cam_packages_on_the_full_size_encoder(full_agent, f
     assert_same_maps(ours, plain.package_gradcam(full_agent.tokenizer, frames[:2], batched=True))
 
 
-@pytest.mark.parametrize("layer", [4, 8, 16])
-def test_maps_equal_the_packages_at_every_layer(tokenizer, frames, layer):
+@pytest.mark.parametrize(("stem", "layer"), [(7, 4), (7, 8), (4, 8), (4, 16)])
+def test_maps_equal_the_packages_at_every_layer(frames, stem, layer):
+    tokenizer = untrained_tokenizer(stem=stem, channels=(32, 64) if stem == 7 else (16, 32, 64))
     assert_same_maps(
         gradcam(tokenizer, frames[:2], layer=layer),
         plain.package_gradcam(tokenizer, frames[:2], layer),
@@ -63,7 +64,7 @@ def test_a_frames_maps_do_not_depend_on_its_batch(tokenizer, frames):
 
 
 def test_bad_arguments_are_named(tokenizer, frames):
-    with pytest.raises(UserError, match=r"layers are \[4, 8, 16\]"):
+    with pytest.raises(UserError, match=r"layers are \[4, 8\]"):
         gradcam(tokenizer, frames, layer=5)
     with pytest.raises(ValueError, match="uint8"):
         gradcam(tokenizer, frames.float())

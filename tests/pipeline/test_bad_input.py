@@ -47,17 +47,19 @@ def test_a_mistake_names_the_key_and_what_is_allowed(setting, message):
         sections("cpu", setting)
 
 
+def as_typed_on_windows(path):
+    text = re.sub(r"0\.01\b", "1e-2", path.read_text())
+    return text.replace("\n", "\r\n").encode("utf-8-sig")
+
+
 def test_a_file_as_windows_saves_it_reads_the_same(tmp_path):
-    text = (ROOT / "params.yaml").read_text().replace("0.01", "1e-2").replace("\n", "\r\n")
-    (tmp_path / "params.yaml").write_bytes(text.encode("utf-8-sig"))
+    (tmp_path / "params.yaml").write_bytes(as_typed_on_windows(ROOT / "params.yaml"))
     assert params.load(tmp_path / "params.yaml") == sections("cpu")
 
 
 def test_dvc_reads_such_a_file_the_same_too(copied):
     path = copied.path / "params.yaml"
-    path.write_bytes(
-        path.read_text().replace("0.01", "1e-2").replace("\n", "\r\n").encode("utf-8-sig")
-    )
+    path.write_bytes(as_typed_on_windows(path))
     assert copied.run() == []
 
 
