@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import gymnasium
 import numpy as np
@@ -13,6 +14,7 @@ from benchmarks.timing import Row, compare, seconds
 from rlclaims.codes import gradcam
 from rlclaims.iris import Agent, load_agent, save_agent
 from rlclaims.iris.params import AgentParams
+from rlclaims.iris.tokenizer import Tokenizer
 from rlclaims.replay import UniformReplay
 from rlclaims.stats import crafter_score
 from tests.profiles import sections
@@ -22,6 +24,10 @@ from tests.samples import random_play
 def _alone(work: str, call) -> Row:
     call()
     return Row(work, [seconds(call) for _ in range(3)])
+
+
+def _round_trip(tokenizer: Tokenizer, frames: torch.Tensor) -> None:
+    tokenizer.decode(tokenizer.encode(frames))
 
 
 @torch.no_grad()
@@ -34,12 +40,9 @@ def _agent(name: str, params: AgentParams, sizes: tuple[int, int]) -> Iterator[R
     for size in sizes:
         frames = torch.from_numpy(np.resize(random_play()[0], (size, 64, 64, 3)))
         tokens = tokenizer.encode(frames)
-        yield compare(
-            f"`encode` and `decode`, {name}, {size:,} frames",
-            lambda frames=frames: tokenizer.decode(tokenizer.encode(frames)),
-            "one pass",
-            partial(tokenizer, frames),
-        )
+        work = f"`encode` and `decode`, {name}, {size:,} frames"
+        ours = partial(_round_trip, tokenizer, frames)
+        yield compare(work, ours, "one pass", patch.object(Tokenizer, "at_once", size)(ours))
     segments = tokens[: len(tokens) // steps * steps].unflatten(0, (-1, steps))
     predict = partial(agent.world_model, segments, torch.zeros_like(segments[..., 0]))
     yield _alone(f"`world_model`, {name}, {len(segments) * steps:,} steps", predict)

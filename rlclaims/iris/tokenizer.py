@@ -63,11 +63,11 @@ class Tokenizer(nn.Module):
         numbers = self.params.resolutions[0] ** 2 * self.params.channels[0]
         return max(2**20 // numbers, 1) if self.codebook.is_cpu else 1024
 
-    @torch.no_grad()
     def _in_passes(self, function: Callable[[Tensor], Tensor], batch: Tensor) -> Tensor:
         first, *rest = map(function, batch.split(self.at_once))
         return torch.cat([first, *rest]) if rest else first
 
+    @torch.no_grad()
     def encode(self, frames: Tensor) -> Tensor:
         _check_frames(frames)
         return self._in_passes(lambda some: self.quantize(self.latents(some)), frames)
@@ -78,19 +78,20 @@ class Tokenizer(nn.Module):
     def render(self, latents: Tensor) -> Tensor:
         return self.decoder(latents)
 
+    @torch.no_grad()
     def decode(self, tokens: Tensor) -> Tensor:
-        codes = quantizer.lookup(tokens, self.codebook.detach(), self.params.side)
+        codes = quantizer.lookup(tokens, self.codebook, self.params.side)
         return self._in_passes(self.render, codes)
 
     def cam_layers(self) -> dict[int, nn.Module]:
         return dict(zip(self.params.resolutions, self.encoder.levels, strict=True))
 
     def forward(self, frames: Tensor) -> Pass:
-        latents = self.latents(frames).float()
+        latents = self._in_passes(self.latents, frames).float()
         tokens = self.quantize(latents)
         codes = quantizer.lookup(tokens, self.codebook, self.params.side)
         quantized = latents + (codes - latents).detach()
-        reconstructions = self.render(quantized).float()
+        reconstructions = self._in_passes(self.render, quantized).float()
         return Pass(to_images(frames), latents, tokens, codes, quantized, reconstructions)
 
 

@@ -14,6 +14,7 @@ from rlclaims.iris.learner import Learner
 from rlclaims.iris.lpips import pretrained_lpips
 from rlclaims.iris.params import AgentParams
 from rlclaims.iris.store import Store
+from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
 from tests.iris.toy import SETTINGS, Signal
 from tests.profiles import sections
 
@@ -48,6 +49,17 @@ def test_the_paper_profile_takes_none_of_our_departures():
     ):
         optional = {k: f.default for k, f in type(part).model_fields.items() if not f.is_required()}
         assert {name: getattr(part, name) for name in optional} == optional
+
+
+def test_passes_change_neither_losses_nor_gradients(monkeypatch):
+    params, found = toy(), []
+    frames = torch.randint(256, (7, 64, 64, 3), generator=torch.manual_seed(0)).byte()
+    tokenizer = Tokenizer(params.agent.tokenizer)
+    for at_once in 7, 2:
+        monkeypatch.setattr(Tokenizer, "at_once", at_once)
+        loss = sum(tokenizer_losses(tokenizer(frames), params.tokenizer_loss).values())
+        found.append((loss, torch.autograd.grad(loss, tokenizer.parameters())))
+    torch.testing.assert_close(*found)
 
 
 def test_lpips_equals_torchmetrics(monkeypatch):
