@@ -40,7 +40,7 @@ class Muon(torch.optim.AdamW):
         self.precision = precision
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
+    def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             if group["muon"]:
                 self._step_matrices(group)

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rlclaims.iris import load_agent
+from rlclaims.pipeline import params
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@torch.no_grad()
+def test_an_agent_from_the_first_release_computes_what_it_did():
+    agent, then = load_agent(FIXTURES / "0.1.0/agent.pt"), np.load(FIXTURES / "0.1.0/outputs.npz")
+    frames = np.load(FIXTURES / "expected.npz")["frames"][:2]
+    tokens, policy = agent.tokenizer.encode(torch.from_numpy(frames)), agent.actor_critic
+    now = {
+        "tokens": tokens,
+        "action_logits": policy(agent.view(tokens), policy.blank(2))[0],
+        "reward_logits": agent.world_model(tokens[None], torch.tensor([[0, 5]])).reward_logits,
+    }
+    for name, value in now.items():
+        np.testing.assert_allclose(value, then[name], atol=1e-5, err_msg=name)
+
+
+def test_its_parameters_still_ask_for_its_own_method():
+    iris = params.load(FIXTURES / "0.1.0/params.yaml")["train_iris"]
+    assert iris.agent.tokenizer.resolutions == [16, 8, 4]
+    assert {phase.optimizer for phase in iris.phases.values()} == {"adam"}
+    assert iris.agent.actor_critic.recurrent
+    assert not iris.embed_codes
