@@ -1,5 +1,5 @@
 # A stage depends on its inputs, its parameters, the libraries' versions, and every source file that
-# it imports outside rlclaims/pipeline. tests/test_dependencies.py holds the lists to that.
+# it imports outside rlclaims/pipeline. tests/pipeline/test_dependencies.py checks the lists.
 stages:
   train_iris:
     cmd: python -m stages.train_iris
@@ -99,7 +99,6 @@ stages:
       - rlclaims/codes/episodes.py
       - rlclaims/codes/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/split.py
       - rlclaims/codes/subject.py
       - rlclaims/envs/crafter.py
       - rlclaims/envs/pool.py
@@ -238,7 +237,6 @@ stages:
       - rlclaims/codes/params.py
       - rlclaims/codes/protocol.py
       - rlclaims/codes/regions.py
-      - rlclaims/codes/split.py
       - rlclaims/codes/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
@@ -287,7 +285,6 @@ stages:
       - rlclaims/codes/readout.py
       - rlclaims/codes/regions.py
       - rlclaims/codes/sanity.py
-      - rlclaims/codes/split.py
       - rlclaims/codes/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
@@ -375,7 +372,7 @@ stages:
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/control_params.py
       - rlclaims/codes/controls.py
-      - rlclaims/codes/split.py
+      - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/autoencoder.py
       - rlclaims/iris/optim.py
@@ -385,6 +382,7 @@ stages:
       - rlclaims/iris/tile_autoencoder.py
       - rlclaims/iris/tokenizer.py
       - rlclaims/schema.py
+      - rlclaims/stats.py
       - stages/train_controls.py
     params: [train_controls]
     outs:
@@ -424,7 +422,6 @@ stages:
       - rlclaims/codes/protocol.py
       - rlclaims/codes/readout.py
       - rlclaims/codes/regions.py
-      - rlclaims/codes/split.py
       - rlclaims/codes/tile_tokenizer.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
@@ -524,6 +521,7 @@ stages:
       - rlclaims/codes/params.py
       - rlclaims/envs/grid.py
       - rlclaims/envs/score.py
+      - rlclaims/envs/screen.py
       - rlclaims/iris/params.py
       - rlclaims/replay/names.py
       - rlclaims/replay/params.py

@@ -87,8 +87,8 @@ train_cer:
     contrast: recent
     moves: euclidean
   readings:
-    literal: {seeds: 100, algorithms: [dqn, per, cer_nocontrast, cer]}
-    noise_distance: {seeds: 100, algorithms: [dqn, cer], changes: {moves: noise}}
+    literal: {seeds: 200, algorithms: [dqn, per, cer_nocontrast, cer]}
+    noise_distance: {seeds: 200, algorithms: [dqn, cer], changes: {moves: noise}}
     discounted: {seeds: 30, algorithms: [dqn, cer], changes: {discount_terminal: true}}
     more_updates: {seeds: 30, algorithms: [dqn, cer], changes: {updates: 4}}
     random_contrast: {seeds: 30, algorithms: [dqn, cer], changes: {contrast: random}}

@@ -1,70 +1,78 @@
-"""Time and memory of the stages that stream, on the published frames and on ten times as many.
+"""Each stage at the default's size of data, at ten times it, and with a wide tokenizer.
 
-The larger input repeats the episodes. To keep this to minutes, the encoder is a narrow, untrained
-one, and both sizes embed a crop for every third frame, at 32 pixels.
+Work that does not grow with the data is cut to `smoke`'s: the controls' updates, the sweep's sample
+and the length of a replay run. The model is untrained, and few crops are embedded, at 32 pixels.
 """
 
-import shutil
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-import torch
-
-from benchmarks.timing import Row
-from rlclaims.artifacts.arrays import write_arrays
-from rlclaims.artifacts.layout import EPISODES, MODELS
-from rlclaims.artifacts.shards import Shards, write_shards
+from benchmarks.timing import Row, seconds
+from rlclaims.artifacts.tables import read_json
 from rlclaims.iris import Agent, save_agent
 from rlclaims.pipeline import workspace
 from tests.profiles import sections
+from tests.samples import untrained_tokenizer
 
-STAGES = "gradcam", "embed", "analyze", "ground"
+CODEBOOKS = "collect", "health", "gradcam", "embed", "analyze", "ground", "sweep"
+CONTROLS = "train_controls", "controls"
+STAGES = *CODEBOOKS, *CONTROLS, "train_cer@exp3", "analyze_cer", "judge", "plot", "report"
+WIDE = {"stem": 4, "channels": (16, 32), "codes": 4096}  # 64 tokens
 
 
-def _workspace(folder: Path, times: int) -> int:
-    stored, parts = Shards(EPISODES, "episodes"), []
-    episodes, frames = stored.column("episode").max() + 1, times * len(stored)
-    workspace.init(
-        folder, workspace.profile_params("cpu", [f"embed={{crops: {frames // 3}, crop_size: 32}}"])
+def prepare(folder: Path, times: int, **sizes) -> Path:
+    """A workspace with `times` the default's episodes and seeds."""
+    default, tokenizer = sections("cpu"), untrained_tokenizer(**sizes)
+    agent = Agent(default["train_iris"].agent.model_copy(update={"tokenizer": tokenizer.params}))
+    agent.tokenizer = tokenizer
+    save_agent(agent, checkpoint := folder.with_suffix(".pt"))
+    kept, seeds = (
+        ("collect", "analyze", "ground", "plot"),
+        default["train_cer"].readings["literal"].seeds,
     )
-    shutil.copytree(MODELS, folder / MODELS)
-    narrow = sections("smoke", "train_iris.agent.tokenizer={channels: [8, 8], codes: 512}")
-    torch.manual_seed(0)
-    save_agent(Agent(narrow["train_iris"].agent), folder / MODELS / "agent.pt")
-    for copy in range(times):
-        for shard in stored.each():
-            parts.append(folder / f"parts/{len(parts)}.npz")
-            write_arrays(
-                parts[-1], "episodes", shard | {"episode": shard["episode"] + copy * episodes}
-            )
-    write_shards(folder / EPISODES, "episodes", parts)
-    return frames
+    content = workspace.profile_params(
+        "smoke",
+        [
+            "compute.workers=0",
+            *(f"{name}={default[name].model_dump_json()}" for name in kept),
+            f"collect={{seed: 7, episodes: {times * default['collect'].episodes}}}",
+            f"embed={{crops: {times * 5000}, crop_size: 32}}",
+            f"train_cer.readings.literal={{first_seed: 7000, seeds: {times * seeds}}}",
+            "train_cer.experiments.exp3.grid={size: 20, timeout: 600}",
+            "train_cer.learning.length=0.25",
+        ],
+    )
+    content["train_cer"]["experiments"] = {"exp3": content["train_cer"]["experiments"]["exp3"]}
+    workspace.init(folder, content, checkpoint)
+    return folder
 
 
-def _measure(folder: Path, stage: str) -> tuple[float, float]:
-    """Seconds, and the peak GB of the stage and its workers together."""
-    began, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", f"stages.{stage}"]
-    process = psutil.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
-        time.sleep(0.2)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - began, peak / 1e9
+def measure(folder: Path, stage: str) -> tuple[float, str]:
+    """Seconds from the command's start, and the memory of the stage and its workers together."""
+    command = [sys.executable, "-m", *f"stages.{stage}".split("@")]
+    env = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
+    took = seconds(
+        lambda: subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
+    )
+    record = folder / f"reports/provenance/{stage.replace('@', '-')}.json"
+    return took, f"{read_json(record)['memory_gb']:.1f} GB" if record.exists() else ""
 
 
 def run() -> Iterator[Row]:
-    for times in 1, 10:
-        with tempfile.TemporaryDirectory() as folder:
-            frames = _workspace(Path(folder), times)
-            for stage in STAGES:
-                took, peak = _measure(Path(folder), stage)
-                yield Row(f"`{stage}`, {frames:,} frames", [took], note=f"peak {peak:.1f} GB")
+    with tempfile.TemporaryDirectory() as name:
+        usual, large = (prepare(Path(name, f"times{times}"), times) for times in (1, 10))
+        wide = prepare(Path(name, "wide"), 1, **WIDE)
+        for folder in usual, large, wide:
+            measure(folder, "train_iris")  # takes the model in
+        for stage in STAGES:
+            once, _ = measure(usual, stage)
+            cases = [(large, "ten times the data", 10), (wide, "64 tokens of 4,096 codes", 4)]
+            for folder, case, times in cases[: 1 + (stage in CODEBOOKS)]:
+                took, memory = measure(folder, stage)
+                yield Row(
+                    f"`{stage}`, {case}", [took], f"{times} × {once:.3g} s", [times * once], memory
+                )

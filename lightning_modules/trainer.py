@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 import pytorch_lightning as pl
+from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from rlclaims.iris.precision import accelerator
 
@@ -21,5 +22,7 @@ def make_trainer(**options: Any) -> pl.Trainer:
         enable_progress_bar=False,
         enable_model_summary=False,
         inference_mode=False,  # Grad-CAM needs gradients in its predict step
+        # Or inside a SLURM job Lightning takes the job's tasks for ranks, and starts none itself.
+        plugins=[LightningEnvironment()],
         **defaults | options,
     )

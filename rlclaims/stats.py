@@ -17,6 +17,11 @@ class Estimate(NamedTuple):
     high: float
 
 
+def held_out(episode: np.ndarray) -> np.ndarray:
+    """Whatever is fitted or picked uses the even episodes, and is scored on the odd ones."""
+    return episode % 2 == 1
+
+
 def resampling_weights(units: int, draws: int, seed: int = 0) -> np.ndarray:
     """(1 + draws, units): how often each unit is in each resample. Row 0 is the data itself."""
     counts = np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), draws)

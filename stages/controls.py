@@ -18,12 +18,11 @@ from rlclaims.codes.crops import subsample
 from rlclaims.codes.grounding import Grounding, Truth
 from rlclaims.codes.params import Analyze, Controls, Embed, GradCam, Ground, Sweep
 from rlclaims.codes.protocol import check_tokenizer, encode, squared_errors
-from rlclaims.codes.split import held_out
 from rlclaims.codes.tile_tokenizer import TileTokenizer
 from rlclaims.iris.health import psnr
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.stats import estimate, rank_correlation, resampling_weights
+from rlclaims.stats import estimate, held_out, rank_correlation, resampling_weights
 
 
 def load(episodes: Path, limit: int) -> tuple[np.ndarray, Truth]:
@@ -91,7 +90,7 @@ def main(run: Stage) -> None:
         estimates=estimates_table(estimates | {f"positive_{k}": v for k, v in positive.items()}),
         variants=variants,
         f1=ground_truth.f1_table({"positive control": f1}),
-        best_codes=grounding.best_codes().assign(reader="positive control"),
+        best_codes=ground_truth.best_codes_table({"positive control": grounding}),
         codes=found.codes.merge(meanings)[
             ["code", "crops", "consistency", "excess", "concept", "gain"]
         ],

@@ -36,14 +36,13 @@ def main(run: Stage) -> None:
         "position alone": np.zeros_like(tokens),
     }
     f1 = {name: ground_truth.tile_f1(t, truth, shape, weights) for name, t in readers.items()}
-    grounding, baseline = (
-        Grounding(readers[name], truth, shape, weights, params.min_support)
+    groundings = {
+        name: Grounding(readers[name], truth, shape, weights, params.min_support)
         for name in ("model", "untrained")
-    )
+    }
+    grounding = groundings["model"]
     meanings, gains = grounding.meanings()
-    estimates = grounding.estimates(
-        f1["model"][0] - f1["position alone"][0] > ground_truth.PREDICTED
-    )
+    estimates = grounding.estimates(ground_truth.predicted(f1["model"], f1["position alone"]))
     estimates |= {
         f"macro_f1_{name.split()[0]}": estimate(readout.macro(v)) for name, v in f1.items()
     }
@@ -62,16 +61,9 @@ def main(run: Stage) -> None:
         "ground",
         estimates=estimates_table(estimates),
         f1=ground_truth.f1_table(f1),
-        best_codes=pd.concat(
-            [
-                grounding.best_codes().assign(reader="model"),
-                baseline.best_codes().assign(reader="untrained"),
-            ]
-        ),
+        best_codes=ground_truth.best_codes_table(groundings),
         meanings=meanings,
-        concepts=by_code.sort_values(["code", "iou"], ascending=[True, False])
-        .groupby("code")
-        .head(4),
+        concepts=ground_truth.top_concepts(by_code),
         sanity=ground_truth.means_table(checks, episode, weights),
         interventions=pd.concat(
             [

@@ -12,8 +12,8 @@ from rlclaims.artifacts.layout import CONTROLS, EPISODES
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.weights import write_weights
 from rlclaims.codes.control_params import VARIANTS, TrainControls
-from rlclaims.codes.split import held_out
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.stats import held_out
 
 
 def train(episodes: Path, variant: str, seed: int, params: TrainControls) -> Arrays:

@@ -9,9 +9,8 @@ from rlclaims.codes.cooccurrence import Sightings, resampled_rates, top_pairs
 from rlclaims.codes.crops import subsample
 from rlclaims.codes.measures import Measures, members
 from rlclaims.codes.params import Analyze
-from rlclaims.codes.split import held_out
 from rlclaims.envs.screen import FRAME
-from rlclaims.stats import Estimate, estimate, ratio
+from rlclaims.stats import Estimate, estimate, held_out, ratio
 
 CANDIDATES = 200  # pairs among which a resample's top rate is sought
 

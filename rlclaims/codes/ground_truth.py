@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rlclaims.codes import interventions, readout
-from rlclaims.codes.grounding import Truth
+from rlclaims.codes.grounding import Grounding, Truth
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import TILES
 from rlclaims.stats import Estimate, estimate, pooled_mean
@@ -15,6 +15,19 @@ PREDICTED = 0.05  # the F1 above position alone at which a class counts as one t
 def tile_f1(tokens: np.ndarray, truth: Truth, shape: Shape, weights: np.ndarray) -> np.ndarray:
     confusions = readout.confusion(tokens, truth.tiles, truth.episode, weights.shape[1], shape)
     return readout.f1(confusions, weights)
+
+
+def predicted(f1: np.ndarray, position_alone: np.ndarray) -> np.ndarray:
+    """The tile classes that the tokens predict, from two (resamples, classes)."""
+    return f1[0] - position_alone[0] > PREDICTED
+
+
+def best_codes_table(readers: dict[str, Grounding]) -> pd.DataFrame:
+    return pd.concat(found.best_codes().assign(reader=name) for name, found in readers.items())
+
+
+def top_concepts(by_code: pd.DataFrame) -> pd.DataFrame:
+    return by_code.sort_values(["code", "iou"], ascending=[True, False]).groupby("code").head(4)
 
 
 def f1_table(scores: dict[str, np.ndarray]) -> pd.DataFrame:

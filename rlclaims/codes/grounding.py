@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 
 from rlclaims.codes.protocol import Shape
-from rlclaims.codes.split import held_out
 from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
-from rlclaims.stats import Estimate, estimate, ratio
+from rlclaims.stats import Estimate, estimate, held_out, ratio
 
 CONCEPTS = np.array([*TILES, *(f"inventory_{item}" for item in ITEMS)])
 PRECISE = 0.8  # K10's bar
@@ -140,8 +139,8 @@ class Grounding:
 
     def top_recall(self) -> np.ndarray:
         """(resamples, concepts): the highest recall of any one code."""
-        totals = (np.tensordot(w, self.hits, 1) for w in self.held_weights)
-        return np.array([ratio(hits.max(axis=0), hits.sum(axis=0)) for hits in totals])
+        totals = (self.held_weights @ hits for hits in np.moveaxis(self.hits, 2, 0).copy())
+        return np.array([ratio(hits.max(axis=1), hits.sum(axis=1)) for hits in totals]).T
 
     def estimates(self, predicted: np.ndarray) -> dict[str, Estimate]:
         """K10, and K11 over the tile classes that the tokens predict."""

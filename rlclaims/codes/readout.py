@@ -3,9 +3,8 @@
 import numpy as np
 
 from rlclaims.codes.protocol import Shape
-from rlclaims.codes.split import held_out
 from rlclaims.envs.screen import TILES, covering_tokens
-from rlclaims.stats import ratio
+from rlclaims.stats import held_out, ratio
 
 CLASSES = len(TILES)
 

@@ -2,10 +2,10 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from rlclaims.envs.screen import COLUMNS, UNIT
 from rlclaims.iris.quantizer import nearest
+from rlclaims.iris.tile_autoencoder import lay_out
 from rlclaims.iris.tokenizer import to_images
 
 
@@ -35,7 +35,7 @@ class TileTokenizer(nn.Module):
         return nearest(self.latents(frames), self.codebook)
 
     def render(self, latents: Tensor) -> Tensor:
-        return F.pad(F.pixel_shuffle(latents, UNIT), (0, 1, 0, 1), value=-1)
+        return lay_out(latents.unflatten(1, (3, -1)).permute(0, 3, 4, 2, 1).flatten(3))
 
     def cam_layers(self) -> dict[int, nn.Module]:
         return {COLUMNS: self.tiles}

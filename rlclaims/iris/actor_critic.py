@@ -26,8 +26,11 @@ class ActorCritic(nn.Module):
         side = 64 // params.stem
         side = side >> len(widths) if self.pools else side - 2 * (len(widths) - 1)
         sizes = widths[-1] * side**2, params.memory
-        self.lstm = nn.LSTMCell(*sizes) if params.recurrent else None
-        self.plain = None if params.recurrent else nn.Linear(*sizes)
+        self.recurrent = params.recurrent
+        if self.recurrent:
+            self.lstm = nn.LSTMCell(*sizes)
+        else:
+            self.plain = nn.Linear(*sizes)
         self.actor = nn.Linear(params.memory, actions)
         self.critic = nn.Linear(params.memory, 1)
         self.to(memory_format=torch.channels_last)
@@ -41,9 +44,9 @@ class ActorCritic(nn.Module):
         for conv in self.convs:
             images = conv(images)
             images = F.relu(F.max_pool2d(images, 2) if self.pools else images)
-        if self.lstm:
+        if self.recurrent:
             hidden, _ = memory = self.lstm(images.flatten(1), memory)
-        elif self.plain:
+        else:
             hidden = F.relu(self.plain(images.flatten(1)))
         return self.actor(hidden).float(), self.critic(hidden).float()[:, 0], memory
 

@@ -5,13 +5,12 @@ import pandas as pd
 import torch
 from torch.nn import functional as F
 
-from rlclaims.codes.split import held_out
 from rlclaims.envs.screen import ACHIEVEMENTS
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.imagination import Dream
 from rlclaims.iris.tokenizer import to_frames
 from rlclaims.iris.world_model import WorldModel
-from rlclaims.stats import Estimate, crafter_score, estimate, pooled_mean
+from rlclaims.stats import Estimate, crafter_score, estimate, held_out, pooled_mean
 
 CODES_IN_USE = 450 / 512
 PSNR = 25.0
@@ -59,12 +58,13 @@ def next_frame_losses(
         [np.arange(a, b - 1, context - 1) for a, b in zip(starts, stops, strict=True)]
     )
     device = model.embed_token.weight.device
-    for batch in np.array_split(firsts, 1 + len(firsts) * context // 512):
+    logits_each = context * model.frame_tokens * model.embed_token.num_embeddings
+    for batch in np.array_split(firsts, min(1 + len(firsts) * logits_each // 2**21, len(firsts))):
         wanted = batch[:, None] + np.arange(context)
         rows = np.minimum(wanted, stops[np.searchsorted(stops, batch, "right"), None] - 1)
         seen, taken = (torch.from_numpy(a[rows]).long().to(device) for a in (tokens, actions))
         logits = model(seen, taken).token_logits[:, model.frame_tokens - 1 : -1]
-        each = F.cross_entropy(logits.mT, seen[:, 1:].flatten(1), reduction="none")
+        each = F.cross_entropy(logits.flatten(0, 1), seen[:, 1:].flatten(), reduction="none")
         real = (rows == wanted)[:, 1:]
         losses[rows[:, 1:][real]] = (
             each.view(len(rows), context - 1, -1).mean(2).cpu().numpy()[real]

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from rlclaims.envs.screen import UNIT
 from rlclaims.schema import Count, Index, Params, Positive, Seed, Share, Size, Weight
 
 Precision = Annotated[
@@ -42,7 +43,7 @@ class TokenizerParams(Params):
 
     @property
     def resolutions(self) -> list[int]:
-        first = 8 if self.stem == 7 else 64 // self.stem
+        first = 8 if self.stem == UNIT else 64 // self.stem
         return [first >> level for level in range(len(self.channels))]
 
     @property

@@ -5,12 +5,17 @@ from torch import Tensor, nn
 
 from rlclaims.iris.precision import full_precision
 
+DISTANCES_AT_ONCE = 2**19  # few enough to stay in a CPU's cache
+
 
 def nearest(latents: Tensor, codebook: Tensor) -> Tensor:
     """(N, D, h, w) -> (N, h·w) tokens in row-major order. Distances are always in fp32."""
     with torch.no_grad(), full_precision(latents.device):
         vectors = latents.float().flatten(2).transpose(1, 2)
-        return (codebook.square().sum(1) - 2 * vectors @ codebook.T).argmin(-1)
+        parts = (-2 * vectors).flatten(0, 1).split(DISTANCES_AT_ONCE // len(codebook))
+        squares = codebook.square().sum(1)
+        tokens = [(part @ codebook.T).add_(squares).argmin(-1) for part in parts]
+        return torch.cat(tokens).view(vectors.shape[:2])
 
 
 def lookup(tokens: Tensor, codebook: Tensor, rows: int) -> Tensor:

@@ -22,12 +22,14 @@ class Store:
         self.ends = np.zeros(self.rows, bool)
         self.lasts = np.zeros(self.rows, bool)
         self.starts = self.stops = np.zeros(0, np.int64)  # of each episode, finished or not
+        self._rewarded = np.zeros(0, np.int64)
 
     def extend(self, steps: Steps) -> None:
         """Append arrays shaped (envs, T, ...)."""
         before, self.filled = self.filled, self.filled + steps["actions"].shape[1]
         for name in FIELDS:
             self.by_env(name)[:, before:] = steps[name]
+        self._rewarded = np.flatnonzero(self.rewards)
         origins = np.arange(self.envs) * self.capacity
         self.stops = np.union1d(self.lasts.nonzero()[0] + 1, origins + self.filled)
         self.starts = np.maximum(
@@ -58,7 +60,8 @@ class Store:
         With them comes the log of how much that raises the odds of a reward in such a segment.
         """
         rows, chosen = self.draw(rng, batch), round(share * batch)
-        if not chosen or not len(rewarded := np.flatnonzero(np.abs(self.rewards) > threshold)):
+        rewarded = self._rewarded[np.abs(self.rewards[self._rewarded]) > threshold]
+        if not chosen or not len(rewarded):
             return rows, 0.0
         lead = rng.integers(steps, size=(chosen, 1))
         rows[:chosen] = self.window(rng.choice(rewarded, chosen), -lead)[0][:, 0]

@@ -15,6 +15,12 @@ from rlclaims.iris.autoencoder import Attention, norm, stem
 from rlclaims.iris.params import TokenizerParams
 
 
+def lay_out(tiles: Tensor) -> Tensor:
+    """(N, 9, 9, 7·7·3) pixels -> (N, 3, 64, 64). A frame's last row and column are black."""
+    rows = tiles.unflatten(3, (UNIT, -1)).transpose(2, 3).reshape(len(tiles), 63, 63, 3)
+    return F.pad(rows, (0, 0, 0, 1, 0, 1), value=-1).permute(0, 3, 1, 2)
+
+
 class Places(nn.Module):
     """Adds a learned vector at each position."""
 
@@ -97,7 +103,4 @@ class TileDecoder(nn.Module):
         self.pixels = nn.Linear(width, UNIT * UNIT * 3)
 
     def forward(self, latents: Tensor) -> Tensor:
-        tiles = self.pixels(self.tiles(latents).permute(0, 2, 3, 1))
-        rows = tiles.unflatten(3, (UNIT, -1)).transpose(2, 3).reshape(len(tiles), 63, 63, 3)
-        # A frame's last row and column are always black.
-        return F.pad(rows, (0, 0, 0, 1, 0, 1), value=-1).permute(0, 3, 1, 2)
+        return lay_out(self.pixels(self.tiles(latents).permute(0, 2, 3, 1)))

@@ -52,8 +52,9 @@ def test_two_dask_workers_give_the_local_results_though_one_is_killed(smoke, cop
 
 
 def test_two_ranks_see_different_data_and_end_with_equal_weights(home):
+    """Even inside a SLURM job of one task, where Lightning by default would start no second."""
     (home.path / "ranks.py").write_text(RANKS)
-    home.call("python", "ranks.py", env={"PYTHONPATH": str(ROOT)})
+    home.call("python", "ranks.py", env={"PYTHONPATH": str(ROOT), "SLURM_NTASKS": "1"})
     first, second = (
         np.load(home.path / f"state/steps-{rank}-00000.npz")["frames"] for rank in "01"
     )
