@@ -6,6 +6,7 @@ from functools import partial
 from unittest.mock import patch
 
 import crafter
+import numpy as np
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -99,6 +100,22 @@ def _under(switch: Callable[[], AbstractContextManager], work: Callable[[], None
         work()
 
 
+def _losses_from(steps: int) -> Callable[[], None]:
+    """The default's three losses on a store of this many steps, whose frames are left black."""
+    params = sections("cpu")["train_iris"]
+    shape, rng = (params.collection.envs, steps // params.collection.envs), np.random.default_rng(0)
+    learner = Learner(params, Agent(params.agent), Store(*shape), EnvPool(Crafter))
+    lasts, rewards = rng.random(shape) < 1 / 170, rng.random(shape) < 0.05
+    with patch("rlclaims.iris.store.FIELDS", ("actions", "rewards", "lasts")):
+        learner.store.extend({"actions": 0 * lasts, "rewards": rewards, "lasts": lasts})
+
+    def losses() -> None:
+        for name in [*params.phases] * 10:
+            getattr(learner, f"{name}_losses")()
+
+    return losses
+
+
 def _play(env, steps: int = 1000) -> None:
     env.reset()
     for step in range(steps):
@@ -121,5 +138,7 @@ def run() -> Iterator[Row]:
     uncached = partial(_under, partial(patch.object, imagination, "Dream", UncachedDream), dream)
     yield compare("IRIS, one imagined rollout", dream, "no key-value cache", uncached, repeats=1)
     yield compare(f"{work}, in bf16", Epoch(precision="bf16"), "fp32", epoch, repeats=2)
+    work = "IRIS, the default's losses ten times, from a million stored steps"
+    yield compare(work, _losses_from(10**6), "from a tenth", _losses_from(10**5))
     ours, stock = partial(_play, Crafter()), partial(_play, crafter.Env(seed=0))
     yield compare("Crafter, 1,000 steps", ours, "the stock game", stock)

@@ -80,6 +80,13 @@ def test_the_positive_control_reads_the_tiles_and_is_local():
         assert np.nanmax(elsewhere) == 0
 
 
+def test_the_positive_control_draws_a_frames_own_tiles_back_as_that_frame():
+    frames = random_play()[0][:3]
+    control, pixels = TileTokenizer(frames, 2), torch.from_numpy(frames)
+    drawn = control.render(control.latents(pixels))
+    torch.testing.assert_close(drawn, pixels.permute(0, 3, 1, 2) / 127.5 - 1)
+
+
 @pytest.mark.parametrize(("variant", "moved"), [("plain", 16), ("local", 1)])
 def test_a_local_latent_sees_only_its_own_patch(variant, moved):
     tokenizer = build(variant, sections("smoke")["train_controls"].tokenizer)
