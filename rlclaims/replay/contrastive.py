@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlclaims.replay import percentiles, rules
+from rlclaims.replay.compiled import kernel
 from rlclaims.replay.uniform import Batch, Ring, UniformReplay, require_range
 
 
@@ -96,7 +97,7 @@ class ContrastiveReplay(UniformReplay):
     def _find(self, state: np.ndarray, action: int) -> int:
         if self._tolerance:
             states, actions, _, ids = (column[: len(self)] for column in self._main.columns)
-            near = np.flatnonzero(np.abs(states[:, 0] - state[0]) <= 1.001 * self._tolerance)
+            near = _candidates(states, state, 1.001 * self._tolerance)
             near = near[rules.euclidean(states[near], state) <= self._tolerance]
             near = near[np.argsort(ids[near])]
             newest = dict(zip(actions[near].tolist(), ids[near].tolist(), strict=True))
@@ -104,6 +105,19 @@ class ContrastiveReplay(UniformReplay):
             newest = self._latest.get(state.tobytes(), {})
         others = np.array([newest[other] for other in sorted(newest) if other != action], np.int64)
         return rules.recent_contrast(others, -1, 0, self._random)
+
+
+@kernel
+def _candidates(states: np.ndarray, state: np.ndarray, reach: float) -> np.ndarray:
+    """The rows within `reach` in every coordinate. Most are ruled out by their first few."""
+    within = np.ones(len(states), np.bool_)
+    for row in range(len(states)):
+        for start in range(0, len(state), 4):
+            for i in range(start, min(start + 4, len(state))):
+                within[row] &= abs(states[row, i] - state[i]) <= reach
+            if not within[row]:
+                break
+    return np.flatnonzero(within)
 
 
 def _keys(states: np.ndarray) -> list[bytes]:

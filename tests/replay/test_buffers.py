@@ -112,3 +112,13 @@ def test_bad_episodes_are_refused_and_change_nothing(kind, episode, message):
     with pytest.raises(ValueError, match=message):
         buffer.add_episode(*episode)
     assert len(buffer) == 1
+
+
+@pytest.mark.parametrize("coordinate", range(9))
+@pytest.mark.parametrize(("apart", "actions"), [(0.09, [1, 0]), (0.11, [1])])
+def test_a_tolerance_counts_every_coordinate(coordinate, apart, actions):
+    states = np.zeros((3, 9))
+    states[1, coordinate], states[2] = apart, 5
+    buffer = ContrastiveReplay(psi=50, tolerance=0.1)
+    buffer.add_episode(states, [0, 1], [0.0, 1.0])
+    assert buffer.contrastive_samples().actions.tolist() == actions
