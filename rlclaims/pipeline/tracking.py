@@ -19,8 +19,9 @@ from rlclaims.errors import UserError
 STORE = Path("mlflow")
 STATE = Path(".rlclaims")
 STAGE_LOCK = STATE / "stage.lock"
-KIND = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on LLM traces
-TRAINING_VIEW = "#/experiments?workflowType=machine_learning"
+KIND = {"mlflow.experimentKind": "custom_model_development"}
+# Any other way in, MLflow opens an experiment on its LLM traces, and not on its runs.
+RUNS_PAGE = "http://127.0.0.1:{port}/#/experiments/{id}/runs?workflowType=machine_learning"
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -95,6 +96,11 @@ class Tracker:
             )
             return None
 
+    def experiments(self) -> dict[str, str]:
+        """The id of each study's experiment, by name."""
+        found = self._try(lambda: self.client.search_experiments(order_by=["name DESC"])) or []
+        return {e.name: e.experiment_id for e in found if e.name in ("codebooks", "cer")}
+
     def close_orphans(self) -> None:
         """End this workspace's runs whose process was killed. Call it holding the stage lock."""
 
@@ -162,6 +168,8 @@ def serve(port: int) -> None:
         raise UserError(f"No runs are recorded in {tracker.database}. `rlclaims run` makes some.")
     with suppress(Timeout), FileLock(STAGE_LOCK, timeout=0):
         tracker.close_orphans()
-    print(f"MLflow is starting at http://127.0.0.1:{port}/{TRAINING_VIEW}", flush=True)
+    print(f"MLflow is starting at http://127.0.0.1:{port}", flush=True)
+    for name, number in tracker.experiments().items():
+        print(f"  {name}: {RUNS_PAGE.format(port=port, id=number)}", flush=True)
     options = ["--backend-store-uri", tracker.uri, "--host", "127.0.0.1", "--port", str(port)]
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", *options, "--workers", "1"])
