@@ -18,6 +18,7 @@ stages:
       - rlclaims/envs/pool.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
+      - rlclaims/envs/terrain.py
       - rlclaims/iris/actor_critic.py
       - rlclaims/iris/agent.py
       - rlclaims/iris/autoencoder.py
@@ -63,6 +64,7 @@ stages:
       - rlclaims/envs/crafter.py
       - rlclaims/envs/pool.py
       - rlclaims/envs/screen.py
+      - rlclaims/envs/terrain.py
       - rlclaims/iris/actor_critic.py
       - rlclaims/iris/agent.py
       - rlclaims/iris/autoencoder.py
@@ -104,6 +106,7 @@ stages:
       - rlclaims/envs/pool.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
+      - rlclaims/envs/terrain.py
       - rlclaims/iris/actor_critic.py
       - rlclaims/iris/agent.py
       - rlclaims/iris/autoencoder.py

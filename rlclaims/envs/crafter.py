@@ -11,8 +11,9 @@ from typing import Any
 import crafter
 import gymnasium
 import numpy as np
-from crafter import engine
+from crafter import engine, objects
 
+from rlclaims.envs import terrain
 from rlclaims.envs.screen import ACHIEVEMENTS, ACTIONS, COLUMNS, FRAME, ITEMS, ROWS, TILES, UNIT
 
 
@@ -29,6 +30,15 @@ class _World(engine.World):
         super().reset(seed)
         # Despawning picks from these, and a plain set's order follows memory addresses.
         self._chunks: dict[Any, _OrderedSet] = defaultdict(_OrderedSet)
+
+
+class Player(objects.Player):
+    """It keeps the stock class's name, from which a creature's tile is read."""
+
+    def distance(self, target: Any) -> int:
+        """Asked of every creature at every step, and NumPy is slow on two numbers."""
+        (x, y), (own_x, own_y) = getattr(target, "pos", target).tolist(), self.pos.tolist()
+        return abs(x - own_x) + abs(y - own_y)
 
 
 def _window(plane: np.ndarray, centre: np.ndarray) -> np.ndarray:
@@ -94,8 +104,15 @@ class Crafter(gymnasium.Env[np.ndarray, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
-        self._game._seed, self._game._episode = int(self.np_random.integers(2**31 - 1)), 0
-        self._frame = np.ascontiguousarray(self._game.reset())
+        game, world = self._game, self._game._world
+        game._seed, game._step, game._unlocked = int(self.np_random.integers(2**31 - 1)), 0, set()
+        world.reset(hash((game._seed, 1)) % (2**31 - 1))  # the stock game's first episode
+        game._update_time()
+        game._player = player = Player(world, np.array(world.area) // 2)
+        game._last_health = player.health
+        world.add(player)
+        terrain.generate(world, player)
+        self._frame = np.ascontiguousarray(game.render())
         return self._frame, self._info()
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:

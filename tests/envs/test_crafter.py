@@ -71,6 +71,24 @@ def test_frames_rewards_and_tiles_are_the_stock_games(seed):
     assert died
 
 
+def test_worlds_their_creatures_and_their_generators_are_the_stock_games():
+    def state(world):
+        creatures = [(type(c).__name__, c.pos.tolist()) for c in world.objects]
+        return world._mat_map.tolist(), creatures, world.random.uniform()
+
+    ours, materials, kinds = Crafter(), set(), set()
+    for seed in range(30):
+        ours.reset(seed=seed)
+        stock = crafter.Env(seed=ours._game._seed)
+        stock.reset()
+        ground, creatures, _ = expected = state(stock._world)
+        assert state(ours._game._world) == expected
+        materials |= {stock._world._mat_names[m] for m in np.unique(ground)}
+        kinds |= {name for name, _ in creatures}
+    assert materials == set(crafter.constants.materials) - {"table", "furnace"}
+    assert kinds == {"Player", "Cow", "Zombie", "Skeleton"}
+
+
 def test_the_time_limit_is_not_death():
     env = Crafter(length=3)
     env.reset(seed=0)
