@@ -50,7 +50,9 @@ def _world_model(name: str, agent: Agent, tokens: torch.Tensor) -> Row:
     segments = tokens[: len(tokens) // steps * steps].unflatten(0, (-1, steps))
     mask = nn.Transformer.generate_square_subsequent_mask(steps * (model.frame_tokens + 1))
     ours = partial(model, segments, torch.zeros_like(segments[..., 0]))
-    swapped = patch.object(model.transformer, "forward", partial(stock, mask=mask, is_causal=True))
+    swapped = patch.object(
+        model.transformer, "forward", lambda x, skip: stock(x, mask, is_causal=True)
+    )
     work = f"`world_model`, {name}, {len(segments) * steps:,} steps"
     return compare(work, ours, "`nn.TransformerEncoder`", swapped(ours))
 

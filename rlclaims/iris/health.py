@@ -16,6 +16,7 @@ CODES_IN_USE = 450 / 512
 PSNR = 25.0
 RETURN = 2.5
 DREAM_STEPS = 20
+LOGITS_AT_ONCE = 2**21  # few enough to stay in a CPU's cache
 
 
 def psnr(errors: np.ndarray, episode: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -59,11 +60,12 @@ def next_frame_losses(
     )
     device = model.embed_token.weight.device
     logits_each = context * model.frame_tokens * model.embed_token.num_embeddings
-    for batch in np.array_split(firsts, min(1 + len(firsts) * logits_each // 2**21, len(firsts))):
+    batches = min(1 + len(firsts) * logits_each // LOGITS_AT_ONCE, len(firsts))
+    for batch in np.array_split(firsts, batches):
         wanted = batch[:, None] + np.arange(context)
         rows = np.minimum(wanted, stops[np.searchsorted(stops, batch, "right"), None] - 1)
         seen, taken = (torch.from_numpy(a[rows]).long().to(device) for a in (tokens, actions))
-        logits = model(seen, taken).token_logits[:, model.frame_tokens - 1 : -1]
+        logits = model(seen, taken, first_frame=False).token_logits[:, :-1]
         each = F.cross_entropy(logits.flatten(0, 1), seen[:, 1:].flatten(), reduction="none")
         real = (rows == wanted)[:, 1:]
         losses[rows[:, 1:][real]] = (

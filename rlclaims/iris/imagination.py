@@ -47,7 +47,7 @@ class Dream:
         inputs = torch.cat(
             [model.embed_token(self._unread), model.embed_action(actions)[:, None]], 1
         )
-        at_action = model.transformer(inputs, cache)[:, -1]
+        at_action = model.transformer(inputs, cache, skip=self._unread.shape[1])[:, 0]
         tokens = [sample(model.token_head(at_action))]
         for _ in range(model.frame_tokens - 1):
             tokens.append(sample(self._follow(model, tokens[-1], cache)))

@@ -71,7 +71,9 @@ class Learner:
         )
         rows, real = store.window(starts, np.arange(steps))
         tokens = self.cache.tokens(rows)
-        predicted = self.agent.world_model(tokens, self._tensor(store.actions[rows]))
+        predicted = self.agent.world_model(
+            tokens, self._tensor(store.actions[rows]), plan.first_frame
+        )
         # The batch's bias goes in here, so the model learns rewards at their real rate.
         biased = predicted.reward_logits + self._tensor(np.array([bias, 0, bias], np.float32))
         losses = world_model_losses(
@@ -80,7 +82,6 @@ class Learner:
             reward_classes(self._tensor(store.rewards[rows]), plan.reward_threshold),
             self._tensor(store.ends[rows]),
             self._tensor(real),
-            plan.first_frame,
         )
         losses["reward"] = plan.reward_weight * losses["reward"]
         return losses

@@ -5,14 +5,16 @@ from torch import Tensor, nn
 
 from rlclaims.iris.precision import full_precision
 
-DISTANCES_AT_ONCE = 2**19  # few enough to stay in a CPU's cache
+CPU_DISTANCES = 2**19  # at once: few enough to stay in its cache
+GPU_DISTANCES = 2**26
 
 
 def nearest(latents: Tensor, codebook: Tensor) -> Tensor:
     """(N, D, h, w) -> (N, h·w) tokens in row-major order. Distances are always in fp32."""
     with torch.no_grad(), full_precision(latents.device):
         vectors = latents.float().flatten(2).transpose(1, 2)
-        parts = (-2 * vectors).flatten(0, 1).split(DISTANCES_AT_ONCE // len(codebook))
+        at_once = CPU_DISTANCES if latents.is_cpu else GPU_DISTANCES
+        parts = (-2 * vectors).flatten(0, 1).split(at_once // len(codebook))
         squares = codebook.square().sum(1)
         tokens = [(part @ codebook.T).add_(squares).argmin(-1) for part in parts]
         return torch.cat(tokens).view(vectors.shape[:2])

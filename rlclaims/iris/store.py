@@ -60,8 +60,10 @@ class Store:
         With them comes the log of how much that raises the odds of a reward in such a segment.
         """
         rows, chosen = self.draw(rng, batch), round(share * batch)
+        if not chosen:
+            return rows, 0.0
         rewarded = self._rewarded[np.abs(self.rewards[self._rewarded]) > threshold]
-        if not chosen or not len(rewarded):
+        if not len(rewarded):
             return rows, 0.0
         lead = rng.integers(steps, size=(chosen, 1))
         rows[:chosen] = self.window(rng.choice(rewarded, chosen), -lead)[0][:, 0]

@@ -37,12 +37,14 @@ class Block(nn.Module):
         )
         self.dropout = nn.Dropout(params.dropout)
 
-    def forward(self, x: Tensor, cache: Cache | None, layer: int) -> Tensor:
+    def forward(self, x: Tensor, cache: Cache | None, layer: int, skip: int) -> Tensor:
         qkv = for_attention(self.qkv(self.norm1(x)))
         qkv = qkv.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query, keys, values = qkv
         if cache is not None:
             keys, values = cache.extend(layer, qkv[1:])
+        if skip:
+            x, query = x[:, skip:], query[:, :, skip:]
         new, total = query.shape[2], keys.shape[2]
         mask = None
         if 1 < new < total:
@@ -61,12 +63,16 @@ class Transformer(nn.Module):
         self.blocks = nn.ModuleList(Block(params) for _ in range(params.layers))
         self.norm = nn.LayerNorm(params.width)
 
-    def forward(self, x: Tensor, cache: Cache | None = None) -> Tensor:
-        """(B, L, width) embeddings, which continue the cache if there is one."""
+    def forward(self, x: Tensor, cache: Cache | None = None, skip: int = 0) -> Tensor:
+        """(B, L, width) embeddings, which continue the cache if there is one.
+
+        The first `skip` are read but get no output, which saves most of the last layer for them.
+        """
         start = cache.length if cache else 0
-        x = self.dropout(x + self.places.weight[start : start + x.shape[1]])
+        stop = start + x.shape[1]
+        x = self.dropout(x + self.places.weight[start:stop])
         for layer, block in enumerate(self.blocks):
-            x = block(x, cache, layer)
+            x = block(x, cache, layer, skip if layer == len(self.blocks) - 1 else 0)
         if cache:
-            cache.length += x.shape[1]
+            cache.length = stop
         return self.norm(x)

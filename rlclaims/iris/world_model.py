@@ -64,8 +64,11 @@ class WorldModel(nn.Module):
         places = torch.cat([grid, normal(1)]) + 0.6 * normal(self.params.context)[:, None]
         self.transformer.places.weight.copy_(places.flatten(0, 1))
 
-    def forward(self, tokens: Tensor, actions: Tensor) -> Prediction:
-        """tokens (B, T, K) and the actions (B, T) taken on seeing them."""
+    def forward(self, tokens: Tensor, actions: Tensor, first_frame: bool = True) -> Prediction:
+        """tokens (B, T, K) and the actions (B, T) taken on seeing them.
+
+        Without `first_frame`, the token logits start at the one that predicts the second frame.
+        """
         if tokens.shape != (*actions.shape, self.frame_tokens) or actions.ndim != 2:
             raise ValueError(
                 f"expected tokens (B, T, {self.frame_tokens}) and actions (B, T), "
@@ -74,10 +77,12 @@ class WorldModel(nn.Module):
         if tokens.shape[1] > self.params.context:
             raise ValueError(f"{tokens.shape[1]} steps exceed the context of {self.params.context}")
         steps = torch.cat([self.embed_token(tokens), self.embed_action(actions)[:, :, None]], dim=2)
-        hidden = self.transformer(steps.flatten(1, 2)).view(steps.shape)
-        at_action = hidden[:, :, -1]
+        size, skip = self.frame_tokens, 0 if first_frame else self.frame_tokens
+        hidden = self.transformer(steps.flatten(1, 2), skip=skip)
+        at_action = hidden[:, size - skip :: size + 1]
         # A frame's last token is followed by the action, which is not the model's to predict.
-        before_token = torch.cat([hidden[:, :, :-2], hidden[:, :, -1:]], dim=2).flatten(1, 2)
+        in_step = (skip + torch.arange(hidden.shape[1])) % (size + 1)
+        before_token = hidden.index_select(1, torch.where(in_step != size - 1)[0].to(hidden.device))
         return Prediction(
             self.token_head(before_token), self.reward_head(at_action), self.end_head(at_action)
         )
@@ -93,15 +98,11 @@ def world_model_losses(
     rewards: Tensor,
     ends: Tensor,
     real: Tensor,
-    first_frame: bool = True,
 ) -> dict[str, Tensor]:
     """Three mean cross-entropies. `rewards` are classes, and `real` (B, T) is false on padding."""
-    wanted = tokens.masked_fill(~real[..., None], IGNORED)
-    if not first_frame:
-        wanted[:, 0] = IGNORED
-    next_tokens = wanted.flatten(1)[:, 1:]
+    wanted = F.pad(tokens.masked_fill(~real[..., None], IGNORED).flatten(1), (0, 1), value=IGNORED)
     labels = {
-        "token": F.pad(next_tokens, (0, 1), value=IGNORED),
+        "token": wanted[:, -prediction.token_logits.shape[1] :],
         "reward": rewards.masked_fill(~real, IGNORED),
         "end": ends.long().masked_fill(~real, IGNORED),
     }

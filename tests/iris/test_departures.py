@@ -7,8 +7,9 @@ import torch
 from scipy.stats import spearmanr
 
 from rlclaims.iris import Agent
+from rlclaims.iris.params import WorldModelParams
 from rlclaims.iris.tokenizer import focused_error
-from rlclaims.iris.world_model import Prediction, world_model_losses
+from rlclaims.iris.world_model import Prediction, WorldModel, world_model_losses
 from tests.profiles import sections
 
 
@@ -57,10 +58,23 @@ def test_the_first_frame_can_be_left_out_of_the_loss():
     tokens, labels = torch.zeros(1, 2, 4, dtype=torch.long), torch.zeros(1, 2, dtype=torch.long)
     logits = torch.zeros(1, 8, 2)
     logits[0, :3, 1] = math.log(7)  # a chance of 1/8 for the first frame, and 1/2 for the second
-    prediction = Prediction(logits, torch.zeros(1, 2, 3), torch.zeros(1, 2, 2))
-    for first_frame, bits in (True, (3 * 3 + 4) / 7), (False, 1):
-        losses = world_model_losses(prediction, tokens, labels, labels, labels == 0, first_frame)
+    for predicted, bits in (logits, (3 * 3 + 4) / 7), (logits[:, 3:], 1):
+        prediction = Prediction(predicted, torch.zeros(1, 2, 3), torch.zeros(1, 2, 2))
+        losses = world_model_losses(prediction, tokens, labels, labels, labels == 0)
         assert losses["token"] == pytest.approx(bits * math.log(2))
+
+
+@pytest.mark.parametrize("steps", [1, 2, 4])
+def test_leaving_out_the_first_frame_changes_no_other_prediction(steps):
+    torch.manual_seed(steps)
+    params = WorldModelParams(context=4, layers=2, width=16, heads=2)
+    model = WorldModel(params, codes=9, frame_tokens=4, actions=3).eval()
+    for weight in model.parameters():
+        torch.nn.init.normal_(weight, std=0.5)
+    tokens, actions = torch.randint(9, (3, steps, 4)), torch.randint(3, (3, steps))
+    whole = model(tokens, actions)
+    expected = whole._replace(token_logits=whole.token_logits[:, 3:])
+    torch.testing.assert_close(model(tokens, actions, first_frame=False), expected)
 
 
 def test_like_codes_and_places_in_line_start_alike(agent):
