@@ -10,6 +10,7 @@ compute:  # where the work runs; no stage depends on these
 train_iris:
   seed: 0
   precision: auto
+  threads: 1
   devices: 1
   checkpoint: null
   factory: null

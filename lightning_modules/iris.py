@@ -59,11 +59,12 @@ class IrisTraining(pl.LightningModule):
         self.on_epoch = on_epoch
         if remaining := self.params.epochs - len(self.history):
             strategy = "ddp_find_unused_parameters_true" if devices > 1 else "auto"
-            self.pool = EnvPool(self.make_env, self.workers)
+            self.pool, threads = EnvPool(self.make_env, self.workers), torch.get_num_threads()
             try:
                 make_trainer(max_epochs=remaining, devices=devices, strategy=strategy).fit(self)
             finally:
                 self.pool.close()
+                torch.set_num_threads(threads)
         return self.agent.eval()
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
@@ -81,6 +82,8 @@ class IrisTraining(pl.LightningModule):
 
     def on_fit_start(self) -> None:
         params, plan = self.params, self.params.collection
+        if params.threads:  # here, after DDP has chosen a number of its own
+            torch.set_num_threads(params.threads)
         store = Store(plan.envs, params.real_steps // plan.envs)
         for epoch in range(min(len(self.history), plan.epochs)):
             store.extend(read_arrays(self._steps_file(epoch), "steps"))

@@ -153,6 +153,11 @@ class Evaluation(Params):
 class Training(Params):
     seed: Seed = Field(description="Seeds the weights, the batches and the worlds.")
     precision: Precision
+    threads: Index = Field(
+        0,
+        le=1024,
+        description="PyTorch's CPU threads; 0 is one a core. Their number changes rounding.",
+    )
     epochs: Count = Field(description="Rounds of collecting and training.")
     cache_frames: Index = Field(description="Reconstructions kept while the tokenizer is frozen.")
     embed_codes: bool = Field(

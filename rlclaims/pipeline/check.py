@@ -9,6 +9,7 @@ import psutil
 
 from rlclaims.artifacts.layout import INPUTS
 from rlclaims.artifacts.pretrained import VGG16, find_weights
+from rlclaims.envs.screen import UNIT
 from rlclaims.errors import UserError
 from rlclaims.iris.params import TokenizerParams, TrainIris
 from rlclaims.pipeline import machine
@@ -24,8 +25,10 @@ class Needs(NamedTuple):
 
 
 def _tokenizer_flops(params: TokenizerParams, blocks: int) -> float:
+    """A block is two pointwise layers after a tile stem, and else two 3×3 convolutions."""
+    each = 4.0 * (blocks + 5) if params.stem == UNIT else 36.0 * (blocks + 1)
     levels = zip(params.resolutions, params.channels, strict=True)
-    return sum(18.0 * side**2 * width**2 * (2 * blocks + 2) for side, width in levels)
+    return sum(each * side**2 * width**2 for side, width in levels)
 
 
 def _training_flops(plan: TrainIris) -> float:
@@ -54,7 +57,7 @@ def needs(sections: dict[str, Any]) -> Needs:
     crops = min(19 * frames, embed.crops or 19 * frames)
     readings = 4 + len(sweep.targets) + len(sweep.thresholds) + len(sweep.min_areas)
     pixels = crops * embed.crop_size**2 + readings * sweep.crops * sweep.crop_size**2
-    flops = trains * _training_flops(iris) + 0.5 * 8.2e9 * pixels / 224**2
+    flops = 0.5 * 8.2e9 * pixels / 224**2
     flops += (
         18
         * controls.seeds
@@ -70,6 +73,8 @@ def needs(sections: dict[str, Any]) -> Needs:
         for name, how, seeds in runs
     )
     seconds = 90 + (flops / FLOPS_A_CORE + 3e-5 * updates + 4e-3 * frames) / machine.cores()
+    threads = min(iris.threads or machine.cores(), machine.cores())
+    seconds += trains * _training_flops(iris) / FLOPS_A_CORE / threads
     stored = trains * iris.real_steps * iris.devices
     disk = 5e3 * stored + 3 * (8e3 * frames + 4096 * crops) + 5 * updates + 2e8
     memory = 12_300 * stored + 24_600 * min(iris.cache_frames, stored) + 2e9

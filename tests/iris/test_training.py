@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -96,6 +98,16 @@ def test_a_resumed_run_on_other_workers_equals_an_unbroken_one(tmp_path):
     torch.testing.assert_close(resumed.fit().state_dict(), whole.agent.state_dict(), rtol=0, atol=0)
     assert resumed.history == whole.history
     assert (tmp_path / "broken/steps-0-00000.npz").stat().st_mtime_ns == first_steps
+
+
+def test_the_model_does_not_depend_on_the_machines_cores(tmp_path, request):
+    params, models = toy(*(f"train_iris.{name}.updates=3" for name in PHASES)), []
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    for cores in 1, 3:
+        torch.set_num_threads(cores)
+        models.append(IrisTraining(params, Signal, tmp_path / str(cores)).fit().state_dict())
+        assert torch.get_num_threads() == cores
+    torch.testing.assert_close(*models, rtol=0, atol=0)
 
 
 def test_a_frame_is_encoded_once_but_never_outlives_the_weights():
