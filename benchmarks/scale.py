@@ -1,7 +1,8 @@
 """Each stage at the default's size of data, at ten times it, and with a wide tokenizer.
 
-Work that does not grow with the data is cut to `smoke`'s: the controls' updates, the sweep's sample
-and the length of a replay run. The model is untrained, and few crops are embedded, at 32 pixels.
+Work that does not grow with the data is cut: the updates of IRIS and of the controls, the sweep's
+sample and the length of a replay run. Later stages get an untrained model, and embed few crops, at
+32 pixels.
 """
 
 import os
@@ -24,7 +25,7 @@ STAGES = *CODEBOOKS, *CONTROLS, "train_cer@exp3", "analyze_cer", "judge", "plot"
 WIDE = {"stem": 4, "channels": (16, 32), "codes": 4096}  # 64 tokens
 
 
-def prepare(folder: Path, times: int, **sizes) -> Path:
+def _prepare(folder: Path, times: int, **sizes) -> Path:
     """A workspace with `times` the default's episodes and seeds."""
     default, tokenizer = sections("cpu"), untrained_tokenizer(**sizes)
     agent = Agent(default["train_iris"].agent.model_copy(update={"tokenizer": tokenizer.params}))
@@ -51,7 +52,7 @@ def prepare(folder: Path, times: int, **sizes) -> Path:
     return folder
 
 
-def measure(folder: Path, stage: str) -> tuple[float, str]:
+def _measure(folder: Path, stage: str) -> tuple[float, str]:
     """Seconds from the command's start, and the memory of the stage and its workers together."""
     command = [sys.executable, "-m", *f"stages.{stage}".split("@")]
     env = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
@@ -62,17 +63,29 @@ def measure(folder: Path, stage: str) -> tuple[float, str]:
     return took, f"{read_json(record)['memory_gb']:.1f} GB" if record.exists() else ""
 
 
+def _training(folder: Path, times: int) -> tuple[float, str]:
+    """With `times` the default's real steps, and a tenth of its updates."""
+    default = sections("cpu")["train_iris"]
+    settings = [f"{name}.updates={phase.updates // 10}" for name, phase in default.phases.items()]
+    settings += ["seed=7", f"collection.steps={times * default.collection.steps}"]
+    workspace.init(folder, workspace.profile_params("cpu", [f"train_iris.{s}" for s in settings]))
+    return _measure(folder, "train_iris")
+
+
+def _row(work: str, measured: tuple[float, str], times: int, once: float) -> Row:
+    return Row(work, [measured[0]], f"{times} × {once:.3g} s", [times * once], measured[1])
+
+
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
-        usual, large = (prepare(Path(name, f"times{times}"), times) for times in (1, 10))
-        wide = prepare(Path(name, "wide"), 1, **WIDE)
+        (once, _), more = (_training(Path(name, f"training{times}"), times) for times in (1, 10))
+        yield _row("`train_iris`, ten times the data", more, 10, once)
+        usual, large = (_prepare(Path(name, f"times{times}"), times) for times in (1, 10))
+        wide = _prepare(Path(name, "wide"), 1, **WIDE)
         for folder in usual, large, wide:
-            measure(folder, "train_iris")  # takes the model in
+            _measure(folder, "train_iris")  # takes the model in
         for stage in STAGES:
-            once, _ = measure(usual, stage)
+            once, _ = _measure(usual, stage)
             cases = [(large, "ten times the data", 10), (wide, "64 tokens of 4,096 codes", 4)]
             for folder, case, times in cases[: 1 + (stage in CODEBOOKS)]:
-                took, memory = measure(folder, stage)
-                yield Row(
-                    f"`{stage}`, {case}", [took], f"{times} × {once:.3g} s", [times * once], memory
-                )
+                yield _row(f"`{stage}`, {case}", _measure(folder, stage), times, once)

@@ -19,6 +19,7 @@ from rlclaims.errors import UserError
 STORE = Path("mlflow")
 STATE = Path(".rlclaims")
 STAGE_LOCK = STATE / "stage.lock"
+STUDIES = "codebooks", "cer"
 KIND = {"mlflow.experimentKind": "custom_model_development"}
 # Any other way in, MLflow opens an experiment on its LLM traces, and not on its runs.
 RUNS_PAGE = "http://127.0.0.1:{port}/#/experiments/{id}/runs?workflowType=machine_learning"
@@ -44,7 +45,7 @@ def _rehome(database: Path) -> None:
     home = (database.parent / "artifacts").as_uri()
     with closing(sqlite3.connect(database, timeout=30)) as db, db:
         for (old,) in db.execute(
-            "SELECT DISTINCT artifact_location FROM experiments WHERE name IN ('codebooks', 'cer')"
+            "SELECT DISTINCT artifact_location FROM experiments WHERE name IN (?, ?)", STUDIES
         ).fetchall():
             if old != home:
                 for table, column in ("experiments", "artifact_location"), ("runs", "artifact_uri"):
@@ -99,7 +100,7 @@ class Tracker:
     def experiments(self) -> dict[str, str]:
         """The id of each study's experiment, by name."""
         found = self._try(lambda: self.client.search_experiments(order_by=["name DESC"])) or []
-        return {e.name: e.experiment_id for e in found if e.name in ("codebooks", "cer")}
+        return {e.name: e.experiment_id for e in found if e.name in STUDIES}
 
     def close_orphans(self) -> None:
         """End this workspace's runs whose process was killed. Call it holding the stage lock."""
