@@ -11,7 +11,7 @@ from rlclaims.codes.protocol import CodeTokenizer
 from rlclaims.errors import UserError
 from rlclaims.iris.quantizer import lookup
 
-CHUNK = 16
+CHUNKS = 16, 64  # frames a pass: the fewest, and the most for a tokenizer that is small enough
 
 
 def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
@@ -38,11 +38,11 @@ def gradcam(
     if target not in get_args(Target):
         raise UserError(f"target must be one of {get_args(Target)}, not {target!r}")
     module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
-    maps = []
+    maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
     with torch.inference_mode(False):
-        for start in range(0, max(len(frames), 1), CHUNK):
-            chunk = frames[start : start + CHUNK].to(tokenizer.codebook.device)
-            chosen = None if tokens is None else tokens[start : start + CHUNK].to(chunk.device)
+        for start in range(0, max(len(frames), 1), size):
+            chunk = frames[start : start + size].to(tokenizer.codebook.device)
+            chosen = None if tokens is None else tokens[start : start + size].to(chunk.device)
             maps.append(_maps(tokenizer, module, chunk, target, chosen))
     return torch.cat(maps)
 
