@@ -49,8 +49,13 @@ class ContrastiveReplay(UniformReplay):
         """A share 0.25 − 0.15 ε of the batch, at its start, comes from the second buffer."""
         slots = self._slots(batch_size, epsilon)
         zeta = rules.draw_batch(len(self), len(self._second), float(epsilon), self._random, slots)
-        parts = zip(self._second.take(slots[:zeta]), self._main.take(slots[zeta:]), strict=True)
-        return self._batch([np.concatenate(part) for part in parts])
+        rows = []
+        for second, main in zip(self._second.columns, self._main.columns, strict=True):
+            rows.append(row := np.empty_like(main, shape=(batch_size, *main.shape[1:])))
+            # In its default mode, `take` fills a copy first.
+            second.take(slots[:zeta], 0, row[:zeta], "clip")
+            main.take(slots[zeta:], 0, row[zeta:], "clip")
+        return self._batch(rows)
 
     def _add(self, states: np.ndarray, actions: np.ndarray, targets: np.ndarray) -> np.ndarray:
         moves = np.ascontiguousarray(self._distance(states[:-1], states[1:]), np.float64)
