@@ -41,8 +41,7 @@ publish: $(READY)  ## rebuild the committed reports/ and the README's results
 	"$(BIN)/python" -m rlclaims.report.readme
 
 figures: $(READY)  ## redraw reports/ from its committed tables, with no training
-	"$(BIN)/dvc" repro --single-item --force plot
-	"$(BIN)/dvc" repro --single-item --force report
+	"$(BIN)/dvc" repro --single-item --force plot report
 
 bench: $(READY)  ## time our code beside its baselines; ONLY= picks some
 	"$(BIN)/python" -m benchmarks $(ONLY)

@@ -560,6 +560,7 @@ stages:
       - rlclaims/figures/cer.py
       - rlclaims/figures/cer_diagrams.py
       - rlclaims/figures/codebooks.py
+      - rlclaims/figures/colours.py
       - rlclaims/figures/controls.py
       - rlclaims/figures/galleries.py
       - rlclaims/figures/health.py
@@ -604,7 +605,7 @@ stages:
       - rlclaims/artifacts/results.py
       - rlclaims/artifacts/tables.py
       - rlclaims/envs/score.py
-      - rlclaims/figures/style.py
+      - rlclaims/figures/colours.py
       - rlclaims/replay/names.py
       - rlclaims/report/explorer.py
       - rlclaims/report/page.py

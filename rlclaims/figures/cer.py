@@ -5,13 +5,10 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from rlclaims.artifacts.results import Results
+from rlclaims.figures.colours import BLUE, COLOURS, GREY, RED
 from rlclaims.figures.style import (
-    BLUE,
-    COLOURS,
     DASHES,
-    GREY,
     MARKERS,
-    RED,
     Drawn,
     Exhibit,
     intervals,

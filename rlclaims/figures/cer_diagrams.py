@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rlclaims.artifacts.results import Results
-from rlclaims.figures.style import BLUE, GREEN, GREY, ORANGE, Drawn, Exhibit, panels
+from rlclaims.figures.colours import BLUE, GREEN, GREY, ORANGE
+from rlclaims.figures.style import Drawn, Exhibit, panels
 
 
 def _chain(axes: Axes, nodes: list[tuple[str, float, float]], colour: str) -> None:

@@ -5,7 +5,8 @@ import pandas as pd
 import seaborn as sns
 
 from rlclaims.artifacts.results import Results
-from rlclaims.figures.style import BLUE, GREY, RED, Drawn, Exhibit, nothing, one_panel
+from rlclaims.figures.colours import BLUE, GREY, RED
+from rlclaims.figures.style import Drawn, Exhibit, nothing, one_panel
 
 
 def figure2a(results: Results) -> Drawn:

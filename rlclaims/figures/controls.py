@@ -4,11 +4,8 @@ import pandas as pd
 import seaborn as sns
 
 from rlclaims.artifacts.results import Results
+from rlclaims.figures.colours import BLUE, GREY, ORANGE, RED
 from rlclaims.figures.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    RED,
     Drawn,
     Exhibit,
     intervals,

@@ -6,7 +6,8 @@ import seaborn as sns
 from PIL import Image
 
 from rlclaims.artifacts.results import Results
-from rlclaims.figures.style import BLUE, Drawn, Exhibit, intervals, nothing, one_panel, panels
+from rlclaims.figures.colours import BLUE
+from rlclaims.figures.style import Drawn, Exhibit, intervals, nothing, one_panel, panels
 
 CURVES = {
     "tokenizer/absolute_loss": "Absolute reconstruction loss",

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from joblib import Parallel, delayed
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from rlclaims.artifacts.files import writing
 from rlclaims.artifacts.results import Results
@@ -38,7 +39,7 @@ def _write(exhibit: Exhibit, results: Results, folder: Path, params: Plot) -> di
     if figure:
         figure.supxlabel(stamp, x=0.995, ha="right", size=7, color="0.35")
         figure.set_dpi(params.dpi)
-        figure.draw_without_rendering()
+        ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)  # laid out once, for both files
         box = figure.get_tightbbox().padded(0.05)
         for suffix, metadata in ("png", {}), ("pdf", {"CreationDate": None}):

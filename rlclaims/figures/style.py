@@ -1,4 +1,4 @@
-"""What all figures share. Colours are Okabe and Ito's, for colour-blind readers."""
+"""What all figures share."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,23 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rlclaims.artifacts.results import Results
+from rlclaims.figures.colours import PALETTE
 
-BLUE, ORANGE, GREEN, PURPLE, RED, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#D55E00",
-    "#555555",
-)
-PALETTE = (BLUE, ORANGE, GREEN, PURPLE, GREY, RED)
 MARKERS = "os^Dvx"
-COLOURS = {"cer": BLUE, "dqn": ORANGE, "per": GREEN, "cer_nocontrast": PURPLE}
 DASHES = {"cer": "-", "dqn": "--", "per": "-.", "cer_nocontrast": ":"}
+DROPPED_FONT_TABLES = *subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH"
 
 Drawn = tuple[Figure | None, pd.DataFrame | None]  # a figure, and the data in it
 
@@ -37,6 +30,8 @@ class Exhibit(NamedTuple):
 def use_style() -> None:
     rc = {"pdf.fonttype": 42, "text.parse_math": False, "grid.color": "0.92"}
     sns.set_theme("paper", "whitegrid", PALETTE, rc=rc)
+    # A PDF's text is already laid out, and cutting these down for it took a quarter of the time.
+    subset.Options._drop_tables_default = [*DROPPED_FONT_TABLES]
 
 
 def panels(

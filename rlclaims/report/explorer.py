@@ -10,7 +10,7 @@ from PIL import Image
 
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
-from rlclaims.figures.style import COLOURS
+from rlclaims.figures.colours import COLOURS
 from rlclaims.replay.names import NAMES
 
 SHEET_COLUMNS = 32

@@ -32,7 +32,7 @@ def test_source_edits_reach_the_right_stages(copied, tmp_path):
         return stale
 
     assert stale_after_editing("pipeline/tracking.py") == set()
-    assert stale_after_editing("figures/style.py") == {"plot", "report"}
+    assert stale_after_editing("figures/colours.py") == {"plot", "report"}
     assert stale_after_editing("replay/rules.py") == REPLAY
     assert stale_after_editing("codes/cam.py") == {
         "gradcam",
