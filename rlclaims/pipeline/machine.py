@@ -41,11 +41,18 @@ def memory_in_use_gb() -> float:
     return (unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + workers) / 2**30
 
 
+def cpu(info: str) -> str:
+    """From the text of /proc/cpuinfo. Virtual machines give one name to several generations."""
+    fields = dict(re.findall(r"\b(model name|family|model)\s*: (.*)", info))
+    name = fields.pop("model name", platform.machine())
+    numbers = ", ".join(f"{field} {number}" for field, number in fields.items())
+    return f"{name} ({numbers})" if numbers else name
+
+
 def hardware() -> dict[str, object]:
     info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return {
-        "cpu": named[1] if named else platform.machine(),
+        "cpu": cpu(info.read_text() if info.exists() else ""),
         "cores": cores(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30),
         "system": platform.system(),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rlclaims.pipeline.machine import cpu
 from rlclaims.pipeline.verify import DIFFERENT, IDENTICAL, WITHIN, compare, setting_differences
 
 
@@ -55,3 +56,11 @@ def test_on_other_hardware_a_claim_may_move_within_its_interval(smoke, copied, c
     assert {k: v for k, v in compare(copied.path, smoke.path) if v != IDENTICAL} == {
         "claim K2": outcome
     }
+
+
+@pytest.mark.parametrize(("family", "model"), [(25, 17), (26, 2)])
+def test_generations_of_one_name_are_told_apart(family, model):
+    core = (
+        f"cpu family\t: {family}\nmodel\t\t: {model}\nmodel name\t: AMD EPYC\ncpu MHz\t\t: 2600\n\n"
+    )
+    assert cpu(2 * core) == f"AMD EPYC (family {family}, model {model})"
