@@ -57,10 +57,11 @@ stages:
       - rlclaims/artifacts/shards.py
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
-      - rlclaims/codes/episodes.py
+      - rlclaims/studies/codebooks/episodes.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/crafter.py
       - rlclaims/envs/pool.py
       - rlclaims/envs/screen.py
@@ -98,10 +99,11 @@ stages:
       - rlclaims/artifacts/shards.py
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
-      - rlclaims/codes/episodes.py
+      - rlclaims/studies/codebooks/episodes.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/crafter.py
       - rlclaims/envs/pool.py
       - rlclaims/envs/score.py
@@ -144,11 +146,11 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/embedder.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/method/embedder.py
       - rlclaims/codes/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
       - rlclaims/iris/agent.py
@@ -186,13 +188,14 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/codes/cooccurrence.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/embedder.py
+      - rlclaims/studies/codebooks/method/cooccurrence.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/method/embedder.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/selection.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/method/selection.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
@@ -230,17 +233,18 @@ stages:
       - rlclaims/artifacts/shards.py
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
-      - rlclaims/codes/analysis.py
-      - rlclaims/codes/clusters.py
-      - rlclaims/codes/consistency.py
-      - rlclaims/codes/cooccurrence.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/examples.py
-      - rlclaims/codes/measures.py
+      - rlclaims/studies/codebooks/method/analysis.py
+      - rlclaims/studies/codebooks/method/clusters.py
+      - rlclaims/studies/codebooks/method/consistency.py
+      - rlclaims/studies/codebooks/method/cooccurrence.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/method/examples.py
+      - rlclaims/studies/codebooks/method/measures.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/regions.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/method/regions.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
@@ -278,17 +282,18 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/codes/cooccurrence.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/ground_truth.py
-      - rlclaims/codes/grounding.py
-      - rlclaims/codes/interventions.py
+      - rlclaims/studies/codebooks/method/cooccurrence.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/grounding/ground_truth.py
+      - rlclaims/studies/codebooks/grounding/concepts.py
+      - rlclaims/studies/codebooks/grounding/interventions.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/readout.py
-      - rlclaims/codes/regions.py
-      - rlclaims/codes/sanity.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/grounding/readout.py
+      - rlclaims/studies/codebooks/method/regions.py
+      - rlclaims/studies/codebooks/grounding/sanity.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
@@ -329,16 +334,17 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/codes/clusters.py
-      - rlclaims/codes/consistency.py
-      - rlclaims/codes/cooccurrence.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/embedder.py
-      - rlclaims/codes/measures.py
+      - rlclaims/studies/codebooks/method/clusters.py
+      - rlclaims/studies/codebooks/method/consistency.py
+      - rlclaims/studies/codebooks/method/cooccurrence.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/method/embedder.py
+      - rlclaims/studies/codebooks/method/measures.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/regions.py
-      - rlclaims/codes/subject.py
+      - rlclaims/studies/codebooks/method/regions.py
+      - rlclaims/studies/codebooks/subject.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
@@ -373,8 +379,8 @@ stages:
       - rlclaims/artifacts/shards.py
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
-      - rlclaims/codes/control_params.py
-      - rlclaims/codes/controls.py
+      - rlclaims/studies/codebooks/controls/params.py
+      - rlclaims/studies/codebooks/controls/variants.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/autoencoder.py
@@ -410,22 +416,23 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/codes/clusters.py
-      - rlclaims/codes/consistency.py
-      - rlclaims/codes/control_params.py
-      - rlclaims/codes/controls.py
-      - rlclaims/codes/cooccurrence.py
-      - rlclaims/codes/crops.py
-      - rlclaims/codes/embedder.py
-      - rlclaims/codes/ground_truth.py
-      - rlclaims/codes/grounding.py
-      - rlclaims/codes/interventions.py
-      - rlclaims/codes/measures.py
+      - rlclaims/studies/codebooks/method/clusters.py
+      - rlclaims/studies/codebooks/method/consistency.py
+      - rlclaims/studies/codebooks/controls/params.py
+      - rlclaims/studies/codebooks/controls/variants.py
+      - rlclaims/studies/codebooks/method/cooccurrence.py
+      - rlclaims/studies/codebooks/method/crops.py
+      - rlclaims/studies/codebooks/method/embedder.py
+      - rlclaims/studies/codebooks/grounding/ground_truth.py
+      - rlclaims/studies/codebooks/grounding/concepts.py
+      - rlclaims/studies/codebooks/grounding/interventions.py
+      - rlclaims/studies/codebooks/method/measures.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/codes/readout.py
-      - rlclaims/codes/regions.py
-      - rlclaims/codes/tile_tokenizer.py
+      - rlclaims/studies/codebooks/grounding/readout.py
+      - rlclaims/studies/codebooks/method/regions.py
+      - rlclaims/studies/codebooks/controls/tile_tokenizer.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/actor_critic.py
@@ -463,10 +470,10 @@ stages:
         - rlclaims/envs/waypoints.py
         - rlclaims/iris/precision.py
         - rlclaims/replay/compiled.py
-        - rlclaims/replay/dqn.py
-        - rlclaims/replay/memory.py
-        - rlclaims/replay/network.py
-        - rlclaims/replay/params.py
+        - rlclaims/studies/cer/dqn.py
+        - rlclaims/studies/cer/memory.py
+        - rlclaims/studies/cer/network.py
+        - rlclaims/studies/cer/params.py
         - rlclaims/replay/percentiles.py
         - rlclaims/replay/priorities.py
         - rlclaims/replay/rng.py
@@ -490,8 +497,8 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/envs/grid.py
       - rlclaims/envs/score.py
-      - rlclaims/replay/analysis.py
-      - rlclaims/replay/params.py
+      - rlclaims/studies/cer/analysis.py
+      - rlclaims/studies/cer/params.py
       - rlclaims/schema.py
       - rlclaims/stats.py
       - stages/analyze_cer.py
@@ -516,18 +523,19 @@ stages:
       - rlclaims/artifacts/layout.py
       - rlclaims/artifacts/results.py
       - rlclaims/artifacts/tables.py
-      - rlclaims/claims/cer.py
-      - rlclaims/claims/codebooks.py
+      - rlclaims/studies/cer/claims.py
+      - rlclaims/studies/codebooks/claims.py
       - rlclaims/claims/scale.py
       - rlclaims/claims/scorecard.py
-      - rlclaims/claims/verdicts.py
+      - rlclaims/verdicts.py
       - rlclaims/codes/params.py
+      - rlclaims/studies/codebooks/params.py
       - rlclaims/envs/grid.py
       - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
       - rlclaims/iris/params.py
-      - rlclaims/replay/names.py
-      - rlclaims/replay/params.py
+      - rlclaims/studies/cer/names.py
+      - rlclaims/studies/cer/params.py
       - rlclaims/schema.py
       - rlclaims/stats.py
       - stages/judge.py
@@ -557,17 +565,17 @@ stages:
       - rlclaims/artifacts/results.py
       - rlclaims/artifacts/tables.py
       - rlclaims/envs/score.py
-      - rlclaims/figures/cer.py
-      - rlclaims/figures/cer_diagrams.py
-      - rlclaims/figures/codebooks.py
+      - rlclaims/studies/cer/figures/results.py
+      - rlclaims/studies/cer/figures/diagrams.py
+      - rlclaims/studies/codebooks/figures/paper.py
       - rlclaims/figures/colours.py
-      - rlclaims/figures/controls.py
-      - rlclaims/figures/galleries.py
-      - rlclaims/figures/health.py
+      - rlclaims/studies/codebooks/figures/controls.py
+      - rlclaims/studies/codebooks/figures/galleries.py
+      - rlclaims/studies/codebooks/figures/health.py
       - rlclaims/figures/params.py
       - rlclaims/figures/render.py
       - rlclaims/figures/style.py
-      - rlclaims/replay/names.py
+      - rlclaims/studies/cer/names.py
       - rlclaims/schema.py
       - rlclaims/stats.py
       - stages/plot.py
@@ -606,7 +614,7 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/envs/score.py
       - rlclaims/figures/colours.py
-      - rlclaims/replay/names.py
+      - rlclaims/studies/cer/names.py
       - rlclaims/report/explorer.py
       - rlclaims/report/page.py
       - rlclaims/report/scorecard.py

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from benchmarks.timing import Row, seconds
 from lightning_modules.dqn import train_seeds
 from rlclaims.envs.grid import Grid
-from rlclaims.replay.params import ALGORITHMS, Experiment, Learning
+from rlclaims.studies.cer.params import ALGORITHMS, Experiment, Learning
 from tests.plain import replay as plain
 from tests.profiles import sections
 

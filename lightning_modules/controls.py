@@ -7,12 +7,12 @@ import pytorch_lightning as pl
 import torch
 
 from lightning_modules.trainer import make_trainer
-from rlclaims.codes.control_params import TrainControls
-from rlclaims.codes.controls import Alignment, build
 from rlclaims.iris import optim
 from rlclaims.iris.precision import autocast
 from rlclaims.iris.quantizer import Reviver
 from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
+from rlclaims.studies.codebooks.controls.params import TrainControls
+from rlclaims.studies.codebooks.controls.variants import Alignment, build
 
 
 class ControlTraining(pl.LightningModule):

@@ -7,8 +7,8 @@ import numpy as np
 import pytorch_lightning as pl
 
 from lightning_modules.trainer import make_trainer
-from rlclaims.replay import dqn
-from rlclaims.replay.params import Algorithm, Experiment, Learning
+from rlclaims.studies.cer import dqn
+from rlclaims.studies.cer.params import Algorithm, Experiment, Learning
 
 
 class DqnTraining(pl.LightningModule):

@@ -11,11 +11,12 @@ import torch
 from safetensors.torch import load_file
 
 from lightning_modules.trainer import make_trainer
-from rlclaims.codes import cam, crops
-from rlclaims.codes.embedder import WIDTH, Embedder
+from rlclaims.codes import cam
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import CodeTokenizer
 from rlclaims.iris.precision import accelerator, uses_bf16
+from rlclaims.studies.codebooks.method import crops
+from rlclaims.studies.codebooks.method.embedder import WIDTH, Embedder
 
 FRAMES_A_STEP = 256
 CROPS_A_STEP = 16

@@ -7,11 +7,12 @@ import numpy as np
 
 from lightning_modules.predict import Embeddings, Heatmaps
 from rlclaims.artifacts.shards import Shards
-from rlclaims.codes import crops
-from rlclaims.codes.cooccurrence import Sightings
-from rlclaims.codes.measures import Measures, measure
-from rlclaims.codes.params import Analyze, Embed, GradCam
+from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import CodeTokenizer, encode
+from rlclaims.studies.codebooks.method import crops
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.measures import Measures, measure
+from rlclaims.studies.codebooks.params import Analyze, Embed
 
 
 class Sample(NamedTuple):

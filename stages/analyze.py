@@ -10,12 +10,12 @@ from rlclaims.artifacts.layout import CROPS, EPISODES, HEATMAPS, MODELS, RESAMPL
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.tables import write_json
-from rlclaims.codes import analysis, examples
-from rlclaims.codes.cooccurrence import Sightings
-from rlclaims.codes.measures import measure
-from rlclaims.codes.params import Analyze, Embed
-from rlclaims.codes.subject import load_subject
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.studies.codebooks.method import analysis, examples
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.measures import measure
+from rlclaims.studies.codebooks.params import Analyze, Embed
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def main(run: Stage) -> None:

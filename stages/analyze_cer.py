@@ -4,8 +4,8 @@ from rlclaims.artifacts.arrays import read_arrays
 from rlclaims.artifacts.layout import replay_runs
 from rlclaims.artifacts.results import write_results
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.replay import analysis
-from rlclaims.replay.params import TrainCer
+from rlclaims.studies.cer import analysis
+from rlclaims.studies.cer.params import TrainCer
 
 
 def main(run: Stage) -> None:

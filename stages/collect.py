@@ -5,11 +5,11 @@ from pathlib import Path
 from rlclaims.artifacts.arrays import Arrays
 from rlclaims.artifacts.layout import EPISODES, MODELS
 from rlclaims.artifacts.shards import write_shards
-from rlclaims.codes import episodes
-from rlclaims.codes.params import Collect
-from rlclaims.codes.subject import load_subject
 from rlclaims.iris.precision import accelerator
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.studies.codebooks import episodes
+from rlclaims.studies.codebooks.params import Collect
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def shard(models: Path, numbers: range, params: Collect) -> Arrays:

@@ -11,18 +11,19 @@ from rlclaims.artifacts.pretrained import find_weights
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.weights import read_weights
-from rlclaims.codes import ground_truth, readout
-from rlclaims.codes.control_params import VARIANTS, TrainControls
-from rlclaims.codes.controls import build
-from rlclaims.codes.crops import subsample
-from rlclaims.codes.grounding import Grounding, Truth
-from rlclaims.codes.params import Analyze, Controls, Embed, GradCam, Ground, Sweep
+from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import check_tokenizer, encode, squared_errors
-from rlclaims.codes.tile_tokenizer import TileTokenizer
 from rlclaims.iris.health import psnr
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import estimate, held_out, rank_correlation, resampling_weights
+from rlclaims.studies.codebooks.controls.params import VARIANTS, TrainControls
+from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
+from rlclaims.studies.codebooks.controls.variants import build
+from rlclaims.studies.codebooks.grounding import ground_truth, readout
+from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
+from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.params import Analyze, Controls, Embed, Ground, Sweep
 
 
 def load(episodes: Path, limit: int) -> tuple[np.ndarray, Truth]:

@@ -11,12 +11,12 @@ from rlclaims.artifacts.crops import write_crops
 from rlclaims.artifacts.layout import CROPS, EPISODES, HEATMAPS, MODELS
 from rlclaims.artifacts.pretrained import find_weights
 from rlclaims.artifacts.shards import Shards
-from rlclaims.codes import crops, selection
-from rlclaims.codes.cooccurrence import Sightings
-from rlclaims.codes.embedder import WIDTH
-from rlclaims.codes.params import Embed
-from rlclaims.codes.subject import load_subject
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.studies.codebooks.method import crops, selection
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.embedder import WIDTH
+from rlclaims.studies.codebooks.params import Embed
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def box_shard(heatmaps: Path, first_frame: int, params: Embed) -> Arrays:

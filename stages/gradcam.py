@@ -7,8 +7,8 @@ from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.layout import EPISODES, HEATMAPS, MODELS
 from rlclaims.artifacts.shards import Shards, write_shards
 from rlclaims.codes.params import GradCam
-from rlclaims.codes.subject import load_subject
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def shard(models: Path, episodes: Path, params: GradCam) -> Arrays:

@@ -8,14 +8,15 @@ from rlclaims.artifacts.layout import EPISODES, GROUNDING, MODELS, RESAMPLES, re
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.tables import write_table
-from rlclaims.codes import ground_truth, interventions, readout, sanity
-from rlclaims.codes.crops import subsample
-from rlclaims.codes.grounding import Grounding, Truth
-from rlclaims.codes.params import Analyze, GradCam, Ground
+from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import encode
-from rlclaims.codes.subject import load_subject
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import estimate, rank_correlation, resampling_weights
+from rlclaims.studies.codebooks.grounding import ground_truth, interventions, readout, sanity
+from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
+from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.params import Analyze, Ground
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def main(run: Stage) -> None:

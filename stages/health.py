@@ -6,15 +6,15 @@ from rlclaims.artifacts.arrays import Arrays, read_arrays, write_arrays
 from rlclaims.artifacts.layout import EPISODES, MODELS, results
 from rlclaims.artifacts.results import write_results
 from rlclaims.artifacts.shards import Shards
-from rlclaims.codes import episodes
-from rlclaims.codes.params import Collect
 from rlclaims.codes.protocol import decode, squared_errors
-from rlclaims.codes.subject import load_subject
 from rlclaims.envs.screen import ACTIONS
 from rlclaims.iris import health
 from rlclaims.iris.play import Blind
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import estimate, resampling_weights
+from rlclaims.studies.codebooks import episodes
+from rlclaims.studies.codebooks.params import Collect
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def blind_twin(counts: np.ndarray, numbers: range, params: Collect) -> Arrays:

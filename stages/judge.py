@@ -4,10 +4,10 @@ from rlclaims.artifacts.layout import REPORTS, results
 from rlclaims.artifacts.results import Results, write_results
 from rlclaims.artifacts.tables import write_json
 from rlclaims.claims import scale, scorecard
-from rlclaims.codes.params import Collect, Embed
 from rlclaims.iris.params import TrainIris
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.replay.params import TrainCer
+from rlclaims.studies.cer.params import TrainCer
+from rlclaims.studies.codebooks.params import Collect, Embed
 
 
 def main(run: Stage) -> None:

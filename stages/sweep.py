@@ -12,10 +12,11 @@ from rlclaims.artifacts.pretrained import find_weights
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.codes.cam import resolve_layer
-from rlclaims.codes.params import Analyze, Embed, GradCam, Sweep
-from rlclaims.codes.subject import load_subject
+from rlclaims.codes.params import GradCam
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import Estimate
+from rlclaims.studies.codebooks.params import Analyze, Embed, Sweep
+from rlclaims.studies.codebooks.subject import load_subject
 
 
 def one_reading(

@@ -6,7 +6,7 @@ from lightning_modules.dqn import train_seeds
 from rlclaims.artifacts.arrays import read_arrays, write_arrays
 from rlclaims.artifacts.layout import replay_runs
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.replay.params import TrainCer
+from rlclaims.studies.cer.params import TrainCer
 
 SEEDS_A_SHARD = 10
 

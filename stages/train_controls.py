@@ -11,9 +11,9 @@ from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.layout import CONTROLS, EPISODES
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.weights import write_weights
-from rlclaims.codes.control_params import VARIANTS, TrainControls
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import held_out
+from rlclaims.studies.codebooks.controls.params import VARIANTS, TrainControls
 
 
 def train(episodes: Path, variant: str, seed: int, params: TrainControls) -> Arrays:

@@ -7,14 +7,16 @@ import torch
 
 from lightning_modules.predict import Embeddings, Heatmaps
 from rlclaims.artifacts.pretrained import find_weights
-from rlclaims.codes import crops, episodes, sanity
-from rlclaims.codes.consistency import consistency
-from rlclaims.codes.grounding import Truth
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import encode
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.iris.play import Blind
 from rlclaims.iris.tokenizer import Tokenizer
+from rlclaims.studies.codebooks import episodes
+from rlclaims.studies.codebooks.grounding import sanity
+from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.method import crops
+from rlclaims.studies.codebooks.method.consistency import consistency
 from tests.profiles import sections
 
 

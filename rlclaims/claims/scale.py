@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rlclaims.codes.params import Collect, Embed
 from rlclaims.envs.grid import PAPER_GRIDS
 from rlclaims.iris.params import TrainIris
-from rlclaims.replay.params import Learning, TrainCer
+from rlclaims.studies.cer.params import Learning, TrainCer
+from rlclaims.studies.codebooks.params import Collect, Embed
 
 PAPER = "at the paper's scale"
 _SCHEDULES = {1: (0.995, 1000), 2: (0.995, 1000), 3: (0.999, 5000), 4: (0.999, 5000)}

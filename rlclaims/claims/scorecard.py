@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from rlclaims.artifacts.results import Results
-from rlclaims.claims import cer, codebooks
+from rlclaims.studies.cer import claims as cer
+from rlclaims.studies.codebooks import claims as codebooks
 
 PAPERS = {"codebooks": "arXiv:2407.19532", "cer": "arXiv:2210.17296"}
 

@@ -11,9 +11,12 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from rlclaims.artifacts.files import writing
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import write_table
-from rlclaims.figures import cer, cer_diagrams, codebooks, controls, galleries, health
 from rlclaims.figures.params import Plot
 from rlclaims.figures.style import Exhibit, use_style
+from rlclaims.studies.cer.figures import diagrams as cer_diagrams
+from rlclaims.studies.cer.figures import results as cer
+from rlclaims.studies.codebooks.figures import controls, galleries, health
+from rlclaims.studies.codebooks.figures import paper as codebooks
 
 EXHIBITS = [
     exhibit

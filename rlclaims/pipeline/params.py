@@ -11,13 +11,14 @@ from pydantic import Field, ValidationError, create_model
 from ruamel.yaml import YAML, YAMLError
 
 from rlclaims.artifacts.files import writing
-from rlclaims.codes.control_params import TrainControls
-from rlclaims.codes.params import Analyze, Collect, Controls, Embed, GradCam, Ground, Sweep
+from rlclaims.codes.params import GradCam
 from rlclaims.errors import UserError
 from rlclaims.figures.params import Plot
 from rlclaims.iris.params import TrainIris
-from rlclaims.replay.params import TrainCer
 from rlclaims.schema import Index, Name, Params
+from rlclaims.studies.cer.params import TrainCer
+from rlclaims.studies.codebooks.controls.params import TrainControls
+from rlclaims.studies.codebooks.params import Analyze, Collect, Controls, Embed, Ground, Sweep
 
 
 class Compute(Params):

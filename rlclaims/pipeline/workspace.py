@@ -73,7 +73,7 @@ def init(
 
         load_crafter_agent(checkpoint)
     if tokenizer:
-        from rlclaims.codes.subject import build_tokenizer
+        from rlclaims.studies.codebooks.subject import build_tokenizer
 
         build_tokenizer(tokenizer, Path.cwd())
     (folder / INPUTS).mkdir(parents=True)
@@ -108,7 +108,7 @@ def refresh() -> None:
     if not Path(".dvcignore").exists():
         _update(Path(".dvcignore"), (PROJECT / ".dvcignore").read_text())
     if factory := params.load()["train_iris"].factory:
-        from rlclaims.codes.subject import fingerprint
+        from rlclaims.studies.codebooks.subject import fingerprint
 
         _update(INPUTS / FINGERPRINT, fingerprint(factory, INPUTS.absolute()))
 

@@ -11,7 +11,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba notices an edit to a function's own file, but not to the files of those that it calls.
 _HERE = Path(__file__).parent
-_SOURCES = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
+_FILES = [*_HERE.glob("*.py"), *_HERE.parent.glob("studies/cer/*.py")]
+_SOURCES = b"".join(path.read_bytes() for path in sorted(_FILES))
 _CACHE = _HERE / "__pycache__" / hashlib.sha256(_SOURCES).hexdigest()[:16]
 
 

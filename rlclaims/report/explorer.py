@@ -11,7 +11,7 @@ from PIL import Image
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
 from rlclaims.figures.colours import COLOURS
-from rlclaims.replay.names import NAMES
+from rlclaims.studies.cer.names import NAMES
 
 SHEET_COLUMNS = 32
 MAP_SIDE = 16  # finer maps are thinned to this, to keep the page small

@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 
 from rlclaims import stats
-from rlclaims.claims import cer, codebooks, scale
-from rlclaims.claims.verdicts import (
+from rlclaims.claims import scale
+from rlclaims.stats import Estimate
+from rlclaims.studies.cer import claims as cer
+from rlclaims.studies.cer.params import ALGORITHMS
+from rlclaims.studies.codebooks import claims as codebooks
+from rlclaims.verdicts import (
     CONTRADICTED,
     HOLDS,
     INCONCLUSIVE,
@@ -15,8 +19,6 @@ from rlclaims.claims.verdicts import (
     Rule,
     combine,
 )
-from rlclaims.replay.params import ALGORITHMS
-from rlclaims.stats import Estimate
 from tests.profiles import sections
 
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from rlclaims.codes import crops, gradcam
+from rlclaims.codes import gradcam
 from rlclaims.errors import UserError
+from rlclaims.studies.codebooks.method import crops
 from tests.plain import codes as plain
 from tests.samples import consistency_by_code, random_play, resnet_weights, untrained_tokenizer
 

@@ -5,15 +5,15 @@ import pytest
 import torch
 from sklearn.metrics import f1_score
 
-from rlclaims.codes import ground_truth, interventions, readout, sanity
-from rlclaims.codes.controls import Alignment, build
-from rlclaims.codes.grounding import Grounding
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import Shape, check_tokenizer, encode
-from rlclaims.codes.tile_tokenizer import TileTokenizer
 from rlclaims.envs.screen import TILES
 from rlclaims.errors import UserError
 from rlclaims.stats import resampling_weights
+from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
+from rlclaims.studies.codebooks.controls.variants import Alignment, build
+from rlclaims.studies.codebooks.grounding import ground_truth, interventions, readout, sanity
+from rlclaims.studies.codebooks.grounding.concepts import Grounding
 from tests.profiles import sections
 from tests.samples import random_play, untrained_tokenizer
 

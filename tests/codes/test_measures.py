@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import silhouette_samples
 
-from rlclaims.codes import analysis, clusters, consistency
-from rlclaims.codes.consistency import Members, null_test
-from rlclaims.codes.cooccurrence import Sightings, resampled_rates, top_pairs
-from rlclaims.codes.regions import map_correlations
 from rlclaims.stats import resampling_weights
+from rlclaims.studies.codebooks.method import analysis, clusters, consistency
+from rlclaims.studies.codebooks.method.consistency import Members, null_test
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings, resampled_rates, top_pairs
+from rlclaims.studies.codebooks.method.regions import map_correlations
 from tests.plain.codes import mean_cosine
 
 EPISODES = 12

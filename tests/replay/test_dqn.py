@@ -7,8 +7,9 @@ import torch
 from lightning_modules.dqn import train_seeds
 from rlclaims.envs.grid import PAPER_GRIDS
 from rlclaims.envs.waypoints import Waypoints, dynamics
-from rlclaims.replay import ContrastiveReplay, analysis, dqn, memory, priorities, rng, rules
-from rlclaims.replay.params import ALGORITHMS, Experiment, Learning
+from rlclaims.replay import ContrastiveReplay, priorities, rng, rules
+from rlclaims.studies.cer import analysis, dqn, memory
+from rlclaims.studies.cer.params import ALGORITHMS, Experiment, Learning
 from tests.plain import replay as plain
 
 SHORT = Experiment(grid=PAPER_GRIDS[2], epsilon_decay=0.97, episodes=60)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes import clusters
-from rlclaims.codes.consistency import Members, Take, null_test, random_baseline
-from rlclaims.codes.cooccurrence import Sightings, resampled_rates, top_pairs
-from rlclaims.codes.crops import subsample
-from rlclaims.codes.measures import Measures, members
-from rlclaims.codes.params import Analyze
 from rlclaims.envs.screen import FRAME
 from rlclaims.stats import Estimate, estimate, held_out, ratio
+from rlclaims.studies.codebooks.method import clusters
+from rlclaims.studies.codebooks.method.consistency import Members, Take, null_test, random_baseline
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings, resampled_rates, top_pairs
+from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.method.measures import Measures, members
+from rlclaims.studies.codebooks.params import Analyze
 
 CANDIDATES = 200  # pairs among which a resample's top rate is sought
 

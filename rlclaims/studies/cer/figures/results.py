@@ -17,7 +17,7 @@ from rlclaims.figures.style import (
     one_panel,
     panels,
 )
-from rlclaims.replay.names import NAMES
+from rlclaims.studies.cer.names import NAMES
 
 BY_NAME = {NAMES[algorithm]: colour for algorithm, colour in COLOURS.items()}
 

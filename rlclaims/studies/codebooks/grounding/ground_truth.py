@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes import interventions, readout
-from rlclaims.codes.grounding import Grounding, Truth
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import TILES
 from rlclaims.stats import Estimate, estimate, pooled_mean
+from rlclaims.studies.codebooks.grounding import interventions, readout
+from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
 
 PREDICTED = 0.05  # the F1 above position alone at which a class counts as one that codes predict
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes.analysis import pair_crops
-from rlclaims.codes.clusters import embedding_floor
-from rlclaims.codes.cooccurrence import Sightings
-from rlclaims.codes.crops import BOX
+from rlclaims.studies.codebooks.method.analysis import pair_crops
+from rlclaims.studies.codebooks.method.clusters import embedding_floor
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.crops import BOX
 
 PER_ROW = 8
 PER_CODE = 6

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlclaims.codes.cooccurrence import Sightings
 from rlclaims.stats import ratio
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
 
 MapsAt = Callable[[np.ndarray, np.ndarray], np.ndarray]  # frames, positions -> (N, H, W)
 

@@ -5,8 +5,8 @@ from math import isnan
 import pandas as pd
 
 from rlclaims.artifacts.results import to_estimates
-from rlclaims.claims.verdicts import HOLDS, INCONCLUSIVE, UNDEFINED, Claim, Part, Rule
 from rlclaims.stats import Estimate
+from rlclaims.verdicts import HOLDS, INCONCLUSIVE, UNDEFINED, Claim, Part, Rule
 
 SWEPT = ("K1", "K2", "K3", "K4")
 CONTROLS = ("K8", "K9")  # these train tokenizers of their own, whatever model is studied

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes import crops
-from rlclaims.codes.cooccurrence import Sightings, top_pairs
+from rlclaims.studies.codebooks.method import crops
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings, top_pairs
 
 PAIR_FRAMES = 100
 RANDOM_BOXES = 1000

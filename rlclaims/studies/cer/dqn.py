@@ -6,9 +6,10 @@ import numpy as np
 
 from rlclaims.envs.grid import DOWN, RIGHT, STEP_REWARD, UP, Grid
 from rlclaims.envs.waypoints import Dynamics, dynamics
-from rlclaims.replay import memory, network, percentiles, priorities, rng, rules
+from rlclaims.replay import percentiles, priorities, rng, rules
 from rlclaims.replay.compiled import kernel
-from rlclaims.replay.params import Algorithm, Experiment, Learning
+from rlclaims.studies.cer import memory, network
+from rlclaims.studies.cer.params import Algorithm, Experiment, Learning
 
 CHECKPOINTS = 50  # times in a run at which the second buffer's contents are counted
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rlclaims import stats
-from rlclaims.claims.verdicts import UNDEFINED, Claim, Part, Rule
-from rlclaims.replay.names import NAMES
+from rlclaims.studies.cer.names import NAMES
+from rlclaims.verdicts import UNDEFINED, Claim, Part, Rule
 
 BEATS = Rule(low=0, refuted_below=0.5)
 LIKE = Rule(-2, 2, inclusive=True)

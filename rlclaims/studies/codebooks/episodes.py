@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rlclaims.codes.params import Collect
 from rlclaims.codes.protocol import encode
-from rlclaims.codes.subject import Subject
 from rlclaims.envs.crafter import Crafter
 from rlclaims.envs.pool import EnvPool
 from rlclaims.envs.screen import ACTIONS
 from rlclaims.iris.play import Actor, Blind, Episode, Policy, Worlds, play, world_seed
+from rlclaims.studies.codebooks.params import Collect
+from rlclaims.studies.codebooks.subject import Subject
 
 
 def groups(params: Collect) -> list[range]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlclaims import stats
-from rlclaims.replay.params import Arm, Experiment, TrainCer
+from rlclaims.studies.cer.params import Arm, Experiment, TrainCer
 
 FINAL_EPISODES = 100
 WINDOW = 25  # Figure 3 smooths over ± this many episodes

@@ -6,13 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes import clusters
-from rlclaims.codes.consistency import Members, NullTest, Take, consistency, null_test
-from rlclaims.codes.cooccurrence import Sightings
-from rlclaims.codes.crops import subsample
-from rlclaims.codes.params import Analyze
-from rlclaims.codes.regions import MapsAt, map_correlations
 from rlclaims.stats import Estimate, estimate, rank_correlation, ratio, resampling_weights
+from rlclaims.studies.codebooks.method import clusters
+from rlclaims.studies.codebooks.method.consistency import (
+    Members,
+    NullTest,
+    Take,
+    consistency,
+    null_test,
+)
+from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.method.regions import MapsAt, map_correlations
+from rlclaims.studies.codebooks.params import Analyze
 
 STRONG_SILHOUETTE = 0.25
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from rlclaims.codes.cam import gradcam
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import CodeTokenizer, Shape
-from rlclaims.codes.regions import standardized
+from rlclaims.studies.codebooks.method.regions import standardized
 
 
 def _encoder_layers(tokenizer: Any, frames: Tensor) -> list[Any]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rlclaims.codes.consistency import lengths
 from rlclaims.stats import ratio
+from rlclaims.studies.codebooks.method.consistency import lengths
 
 PAPER_FLOOR, PAPER_HEATMAPS = 500, 205_231
 

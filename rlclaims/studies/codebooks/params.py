@@ -1,0 +1,97 @@
+"""The codebook study's parameters."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rlclaims.codes.params import GradCam, Target
+from rlclaims.iris.params import Precision
+from rlclaims.schema import Count, Params, Positive, Seed, Share, Size
+
+Threshold = Annotated[Share, Field(gt=0, description="Share of a map's maximum that counts.")]
+Area = Annotated[Size, Field(le=4096, description="Pixels in the smallest region kept.")]
+CropSize = Annotated[Size, Field(ge=32, le=512, description="Pixels a side that ResNet-50 sees.")]
+Resamples = Annotated[Size, Field(ge=20, le=5000, description="Resamples of the episodes.")]
+
+
+class Collect(Params):
+    seed: Seed = Field(description="Seeds the held-out worlds and the actions.")
+    episodes: Annotated[Count, Field(ge=4, le=100_000, description="Held-out episodes.")]
+    episodes_per_shard: Size = Field(description="Episodes played together and stored together.")
+    max_steps: Annotated[Count, Field(ge=8, le=10_000, description="An episode's time limit.")]
+    temperature: Positive = Field(description="The policy's temperature.")
+
+
+class Pretrained(Params):
+    name: str = Field(description="A Hugging Face repository, or a file in `compute.weights`.")
+    sha256: str = Field(pattern="^[0-9a-f]{64}$", description="Of its safetensors file.")
+
+
+class Embed(Params):
+    seed: Seed = Field(description="Seeds the sample of crops.")
+    threshold: Threshold
+    min_area: Area
+    crop_size: CropSize
+    precision: Precision
+    crops: Count | None = Field(description="Crops drawn uniformly to embed; null for all.")
+    counted: Literal["nonzero", "all"] = Field(
+        description="Which tokens frequency and co-occurrence count: those with a map, or all."
+    )
+    weights: Pretrained
+
+
+class Analyze(Params):
+    seed: Seed = Field(description="Seeds the nulls, the t-SNE and the examples.")
+    baseline: Literal["crops", "boxes"] = Field(description="What Figure 2a's red line draws from.")
+    resamples: Resamples
+    null_draws: Annotated[Size, Field(ge=10, le=1000, description="Random sets for each code.")]
+    null_crops: Annotated[Count, Field(le=200_000, description="Crops that the nulls use at most.")]
+    maps_per_code: Annotated[Size, Field(ge=2, le=1000, description="Sample size for K2.")]
+
+
+class Ground(Params):
+    seed: Seed = Field(description="Seeds the untrained tokenizer and the interventions.")
+    min_support: Count = Field(description="Occurrences a code needs to stand for a concept.")
+    frames: Count = Field(description="Frames for the sanity checks and for tile edits.")
+    swaps_per_code: Size = Field(description="Occurrences of each code that are swapped.")
+
+
+class Controls(Params):
+    frames: Count = Field(description="Frames at most on which the controls are scored.")
+    tile_codes: Annotated[Size, Field(ge=2, description="Codes of the positive control.")]
+
+
+class Sweep(Params):
+    seed: Seed = Field(description="Seeds the sample of frames.")
+    frames: Count = Field(description="Frames in the sample.")
+    crops: Count = Field(description="Crops embedded for each reading.")
+    crop_size: CropSize
+    targets: tuple[Target, ...] = Field(description="Other targets to try.")
+    thresholds: tuple[Threshold, ...] = Field(description="Other thresholds to try.")
+    min_areas: tuple[Area, ...] = Field(description="Other smallest areas to try.")
+
+    def scaled_down(self, embed: Embed) -> Embed:
+        return embed.model_copy(update={"crops": self.crops, "crop_size": self.crop_size})
+
+    def readings(
+        self, cam: GradCam, embed: Embed, layers: list[int]
+    ) -> dict[str, tuple[GradCam, Embed]]:
+        """The default, then each that differs from it in one choice."""
+        embed = self.scaled_down(embed)
+        found = {"default": (cam, embed)}
+        others: dict[str, Sequence[object]] = {
+            "target": self.targets,
+            "layer": layers,
+            "threshold": self.thresholds,
+            "min_area": self.min_areas,
+        }
+        for key, values in others.items():
+            for value in values:
+                if key in GradCam.model_fields:
+                    reading = cam.model_copy(update={key: value}), embed
+                else:
+                    reading = cam, embed.model_copy(update={key: value})
+                if reading != found["default"]:
+                    found[f"{key} {value}"] = reading
+        return found
