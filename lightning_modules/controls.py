@@ -35,15 +35,15 @@ class ControlTraining(pl.LightningModule):
     def training_step(self, batch: tuple[torch.Tensor, torch.Tensor], batch_idx: int) -> None:
         frames, tiles = batch
         with autocast(self.params.precision, self.device):
-            trip = self.tokenizer(frames)
-            losses = list(tokenizer_losses(trip, self.params.loss).values())
+            output = self.tokenizer(frames)
+            losses = list(tokenizer_losses(output, self.params.loss).values())
             if self.alignment:
-                losses.append(self.params.alignment * self.alignment(trip.quantized, tiles))
+                losses.append(self.params.alignment * self.alignment(output.quantized, tiles))
         self.manual_backward(torch.stack(losses).sum())
         optim.step(
             self.trainer.optimizers[0], self.params.optimization, batch_idx / self.params.updates
         )
-        self.reviver(self.tokenizer.codebook, trip.latents, trip.tokens)
+        self.reviver(self.tokenizer.codebook, output.latents, output.tokens)
 
     def fit(self, frames: np.ndarray, tiles: np.ndarray) -> Tokenizer:
         def batches() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:

@@ -115,14 +115,14 @@ class IrisTraining(pl.LightningModule):
             network.train()
         with autocast(self.params.precision, self.device):
             if name == "tokenizer":
-                losses, trip = self.learner.tokenizer_losses()
+                losses, output = self.learner.tokenizer_losses()
             else:
                 losses = getattr(self.learner, f"{name}_losses")()
         self.manual_backward(torch.stack(list(losses.values())).sum())
         optim.step(optimizer, self.params.phases[name], done)
         if name == "tokenizer":
-            self.usage += trip.tokens.flatten().bincount(minlength=len(self.usage))
-            self.reviver(network.codebook, trip.latents, trip.tokens)
+            self.usage += output.tokens.flatten().bincount(minlength=len(self.usage))
+            self.reviver(network.codebook, output.latents, output.tokens)
             if self.trainer.world_size > 1:  # each rank has revived from its own batch
                 torch.distributed.broadcast(network.codebook.data, src=0)
                 torch.distributed.broadcast(self.reviver.idle, src=0)

@@ -11,7 +11,8 @@ from rlclaims.codes.protocol import CodeTokenizer
 from rlclaims.errors import UserError
 from rlclaims.iris.quantizer import lookup
 
-CHUNKS = 16, 64  # frames a pass: the fewest, and the most for a tokenizer that is small enough
+CHUNKS = 16, 64  # frames a pass on a CPU: the fewest, and the most for a small tokenizer
+GPU_CHUNK = 512
 
 
 def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
@@ -39,6 +40,8 @@ def gradcam(
         raise UserError(f"target must be one of {get_args(Target)}, not {target!r}")
     module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
     maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
+    if not tokenizer.codebook.is_cpu:
+        size = GPU_CHUNK
     with torch.inference_mode(False):
         for start in range(0, max(len(frames), 1), size):
             chunk = frames[start : start + size].to(tokenizer.codebook.device)
@@ -58,13 +61,13 @@ def _maps(
     masks = torch.eye(tokens.shape[1], device=frames.device).view(-1, *latents.shape[2:])
     with torch.enable_grad():
         if target == "decoder":
-            slopes = (_slope(tokenizer.render, codes * mask) * mask for mask in masks)
+            gradients = (_gradient(tokenizer.render, codes * mask) * mask for mask in masks)
         else:
-            slope = _encoder_slope(target, latents.detach(), codes, tokens, codebook)
-            slopes = (slope * mask for mask in masks)
+            gradient = _encoder_gradient(target, latents.detach(), codes, tokens, codebook)
+            gradients = (gradient * mask for mask in masks)
         weights = [
-            torch.autograd.grad(latents, activations, slope, retain_graph=True)[0].mean((2, 3))
-            for slope in slopes
+            torch.autograd.grad(latents, activations, gradient, retain_graph=True)[0].mean((2, 3))
+            for gradient in gradients
         ]
     return torch.einsum("npc,nchw->nphw", torch.stack(weights, 1), activations.detach()).relu()
 
@@ -91,12 +94,12 @@ def _select(tokenizer: CodeTokenizer, frames: Tensor, latents: Tensor) -> Tensor
     return quantize(latents) if quantize else tokenizer.encode(frames)
 
 
-def _slope(function: Any, at: Tensor) -> Tensor:
+def _gradient(function: Any, at: Tensor) -> Tensor:
     at = at.detach().requires_grad_()
     return torch.autograd.grad(function(at).sum(), at)[0]
 
 
-def _encoder_slope(
+def _encoder_gradient(
     target: str, latents: Tensor, codes: Tensor, tokens: Tensor, codebook: Tensor
 ) -> Tensor:
     """The gradient of each position's target in that position's latent."""
@@ -105,13 +108,13 @@ def _encoder_slope(
     if target == "sum":
         return torch.ones_like(latents)
     if target == "distance":
-        return _slope(lambda z: -(z - codes).norm(dim=1), latents)
+        return _gradient(lambda z: -(z - codes).norm(dim=1), latents)
 
     def log_probability(z: Tensor) -> Tensor:
         closeness = 2 * z.flatten(2).mT @ codebook.T - codebook.square().sum(1)
         return closeness.log_softmax(-1).gather(-1, tokens[..., None].long())
 
-    return _slope(log_probability, latents)
+    return _gradient(log_probability, latents)
 
 
 def normalized(maps: Tensor) -> dict[str, np.ndarray]:

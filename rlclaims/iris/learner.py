@@ -14,7 +14,7 @@ from rlclaims.iris.lpips import Lpips
 from rlclaims.iris.params import Training
 from rlclaims.iris.play import Actor
 from rlclaims.iris.store import Steps, Store
-from rlclaims.iris.tokenizer import Pass, tokenizer_losses
+from rlclaims.iris.tokenizer import TokenizerOutput, tokenizer_losses
 from rlclaims.iris.world_model import reward_classes, world_model_losses
 
 Losses = dict[str, Tensor]
@@ -57,11 +57,11 @@ class Learner:
         store.extend(steps)
         return steps
 
-    def tokenizer_losses(self) -> tuple[Losses, Pass]:
+    def tokenizer_losses(self) -> tuple[Losses, TokenizerOutput]:
         self.cache.clear()  # an update follows
         rows = self.store.draw(self.rng, self.params.tokenizer.batch)
-        trip = self.agent.tokenizer(self._tensor(self.store.frames[rows]))
-        return tokenizer_losses(trip, self.params.tokenizer_loss, self.lpips), trip
+        output = self.agent.tokenizer(self._tensor(self.store.frames[rows]))
+        return tokenizer_losses(output, self.params.tokenizer_loss, self.lpips), output
 
     def world_model_losses(self) -> Losses:
         store, plan = self.store, self.params.world_model_loss

@@ -33,8 +33,8 @@ def to_frames(images: Tensor) -> Tensor:
     return ((images.float().clamp(-1, 1) + 1) * 127.5).round().byte().permute(0, 2, 3, 1)
 
 
-class Pass(NamedTuple):
-    """One trip through the tokenizer, with what its losses need."""
+class TokenizerOutput(NamedTuple):
+    """The tokenizer's output, with what its losses need."""
 
     images: Tensor
     latents: Tensor
@@ -86,13 +86,15 @@ class Tokenizer(nn.Module):
     def cam_layers(self) -> dict[int, nn.Module]:
         return dict(zip(self.params.resolutions, self.encoder.levels, strict=True))
 
-    def forward(self, frames: Tensor) -> Pass:
+    def forward(self, frames: Tensor) -> TokenizerOutput:
         latents = self._in_passes(self.latents, frames).float()
         tokens = self.quantize(latents)
         codes = quantizer.lookup(tokens, self.codebook, self.params.side)
         quantized = latents + (codes - latents).detach()
         reconstructions = self._in_passes(self.render, quantized).float()
-        return Pass(to_images(frames), latents, tokens, codes, quantized, reconstructions)
+        return TokenizerOutput(
+            to_images(frames), latents, tokens, codes, quantized, reconstructions
+        )
 
 
 def focused_error(images: Tensor, targets: Tensor, focus: float) -> Tensor:
@@ -107,17 +109,19 @@ def focused_error(images: Tensor, targets: Tensor, focus: float) -> Tensor:
 
 
 def tokenizer_losses(
-    trip: Pass, weights: TokenizerLoss, lpips: Callable[[Tensor, Tensor], Tensor] | None = None
+    output: TokenizerOutput,
+    weights: TokenizerLoss,
+    lpips: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> dict[str, Tensor]:
     """The weighted terms, to be summed."""
     losses = {
-        "vq": F.mse_loss(trip.codes, trip.latents.detach())
-        + weights.commitment * F.mse_loss(trip.latents, trip.codes.detach())
+        "vq": F.mse_loss(output.codes, output.latents.detach())
+        + weights.commitment * F.mse_loss(output.latents, output.codes.detach())
     }
     squared = partial(focused_error, focus=weights.focus)
     terms: dict[str, Any] = {"absolute": F.l1_loss, "squared": squared, "perceptual": lpips}
     for name, term in terms.items():
         if weight := getattr(weights, name):
             assert term is not None, "the perceptual loss needs LPIPS"
-            losses[name] = weight * term(trip.reconstructions, trip.images)
+            losses[name] = weight * term(output.reconstructions, output.images)
     return losses

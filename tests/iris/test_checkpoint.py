@@ -24,8 +24,8 @@ INPUTS = {"frames", "actions", "rewards", "ends", "lambda_ends"}
 def test_every_array_matches(full_agent):
     frames, paper = EXPECTED["frames"], sections("paper")["train_iris"]
     actions, rewards, ends = (EXPECTED[name].view(1, 4) for name in ("actions", "rewards", "ends"))
-    trip, tokens = full_agent.tokenizer(frames), full_agent.tokenizer.encode(frames)
-    terms = tokenizer_losses(trip, paper.tokenizer_loss, F.mse_loss)
+    output, tokens = full_agent.tokenizer(frames), full_agent.tokenizer.encode(frames)
+    terms = tokenizer_losses(output, paper.tokenizer_loss, F.mse_loss)
     out = full_agent.world_model(tokens[None], actions)
     losses = world_model_losses(
         out, tokens[None], reward_classes(rewards, 0), ends, torch.ones(1, 4, dtype=bool)
@@ -36,7 +36,7 @@ def test_every_array_matches(full_agent):
         logits, values = [*logits, logit], [*values, value]
     values = torch.stack(values, 1)
     found = {
-        "latents": trip.latents,
+        "latents": output.latents,
         "tokens": tokens,
         "reconstructions": full_agent.tokenizer.decode(tokens),
         "vq_loss": terms["vq"],

@@ -25,8 +25,8 @@ def test_it_is_still_16_tokens_from_512_codes_that_each_see_every_tile(agent):
     assert (latents.shape[2:], len(agent.tokenizer.codebook)) == ((4, 4), 512)
     assert 8 in agent.tokenizer.cam_layers()
     for latent in latents.sum(1).flatten():
-        (slope,) = torch.autograd.grad(latent, images, retain_graph=True)
-        assert slope[..., :63, :63].all()
+        (gradient,) = torch.autograd.grad(latent, images, retain_graph=True)
+        assert gradient[..., :63, :63].all()
 
 
 def test_each_tile_is_drawn_in_its_own_place(agent):
