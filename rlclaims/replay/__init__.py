@@ -1,4 +1,4 @@
-"""Uniform, prioritized and contrastive replay, and the study that compares them."""
+"""Uniform, prioritized and contrastive replay buffers, for any training loop."""
 
 import lazy_loader
 

@@ -1,7 +1,14 @@
-"""numba's `njit`, with a disk cache that cannot go stale."""
+"""numba's `njit`, with a disk cache that cannot go stale.
+
+numba notices an edit to a function's own file, but not to the files of those that it calls. A
+kernel may call those of its own folder and of this one, so a digest of both joins the name that it
+is cached under. Where the cache lies is numba's choice, and `NUMBA_CACHE_DIR` moves it.
+"""
 
 import hashlib
+import inspect
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -9,21 +16,19 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba notices an edit to a function's own file, but not to the files of those that it calls.
-_HERE = Path(__file__).parent
-_FILES = [*_HERE.glob("*.py"), *_HERE.parent.glob("studies/cer/*.py")]
-_SOURCES = b"".join(path.read_bytes() for path in sorted(_FILES))
-_CACHE = _HERE / "__pycache__" / hashlib.sha256(_SOURCES).hexdigest()[:16]
+
+@cache
+def _digest(folder: Path) -> str:
+    files = [
+        file for place in (Path(__file__).parent, folder) for file in sorted(place.glob("*.py"))
+    ]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     def compile_(function: Function) -> Function:
-        config: Any = numba.config
-        usual, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
-        try:
-            return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
-        finally:
-            config.CACHE_DIR = usual
+        function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
+        return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
 
     return compile_
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlclaims.replay.compiled import inlined, kernel
 
-ACTING, REPLAY, NOISE, WEIGHTS = range(4)
+REPLAY = 1  # the purpose of a buffer's draws; a caller numbers its other streams otherwise
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -1,4 +1,4 @@
-"""CER's rules (Algorithm 1). `ContrastiveReplay` and the study both call these."""
+"""CER's rules (Algorithm 1)., as kernels that compiled training loops can call too."""
 
 import numpy as np
 

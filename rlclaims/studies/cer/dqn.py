@@ -11,6 +11,7 @@ from rlclaims.replay.compiled import kernel
 from rlclaims.studies.cer import memory, network
 from rlclaims.studies.cer.params import Algorithm, Experiment, Learning
 
+ACTING, NOISE = 0, 2  # a seed's random streams, beside `rng.REPLAY` and `network.WEIGHTS`
 CHECKPOINTS = 50  # times in a run at which the second buffer's contents are counted
 
 
@@ -220,7 +221,7 @@ def prepare(
         moves=rules.euclidean(world.features, world.features[world.successor.T]).ravel(),
         sets_flag=(world.flags[world.successor.T] != world.flags).ravel(),
         random=rng.stream(seed, rng.REPLAY),
-        noise=rng.stream(seed, rng.NOISE),
+        noise=rng.stream(seed, NOISE),
     )
     contrast = memory.RECENT if learning.contrast == "recent" else memory.RANDOM
     settings = _Settings(
@@ -260,7 +261,7 @@ def train(
         np.zeros(CHECKPOINTS),
         np.zeros(2, np.int64),
     )
-    acting = rng.stream(seed, rng.ACTING)
+    acting = rng.stream(seed, ACTING)
     greedy = _train(world, net, buffers, settings, acting, probes(experiment.grid), record)
     last_hidden = net.units[-4 - learning.hidden[-1] : -4]
     return record._asdict() | {

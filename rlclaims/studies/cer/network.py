@@ -10,13 +10,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from rlclaims.replay import rng
 from rlclaims.replay.compiled import kernel, vectorized
+
+WEIGHTS = 3  # the random stream of a seed's initial weights
 
 
 def initial_weights(sizes: np.ndarray, seed: int) -> np.ndarray:
     """PyTorch's default for a linear layer: uniform within ±1 / √inputs."""
-    random = np.random.default_rng([seed, rng.WEIGHTS])
+    random = np.random.default_rng([seed, WEIGHTS])
     layers = [random.uniform(-1, 1, (n + 1) * m) / np.sqrt(n) for n, m in pairwise(sizes)]
     return np.concatenate(layers).astype(np.float32)
 
