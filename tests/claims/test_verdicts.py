@@ -6,6 +6,7 @@ import pytest
 
 from rlclaims import stats
 from rlclaims.claims import scale
+from rlclaims.errors import UserError
 from rlclaims.stats import Estimate
 from rlclaims.studies.cer import claims as cer
 from rlclaims.studies.cer.params import ALGORITHMS
@@ -15,9 +16,12 @@ from rlclaims.verdicts import (
     HOLDS,
     INCONCLUSIVE,
     NOT_TESTED,
+    UNDEFINED,
+    Claim,
     Part,
     Rule,
     combine,
+    look_up,
 )
 from tests.profiles import sections
 
@@ -127,3 +131,21 @@ def test_the_readings_under_which_cer_wins_come_from_the_table():
     )
     (note,) = cer.other_readings(table.assign(baseline="dqn", exploratory=False))
     assert "beats DQN under a (exp1); it loses under b (exp2). These are 3 intervals" in note
+
+
+def test_a_missing_estimate_is_an_error_and_an_undefined_one_is_inconclusive():
+    def claim(name):
+        part = Part("the share", lambda alpha: look_up({"share": UNDEFINED}, name), Rule(low=0))
+        return Claim("T1", "", "", [part], [])
+
+    assert claim("share").verdict == INCONCLUSIVE
+    with pytest.raises(UserError, match="`shore`"):
+        claim("shore")
+
+
+def test_runs_that_were_left_out_give_no_verdict():
+    table = seeds(np.random.default_rng(0), 0.5).query("algorithm != 'per'")
+    entry = cer.claims(table)[0].record("", "", tested=True)
+    assert [part["verdict"] for part in entry["parts"]] == [HOLDS, NOT_TESTED, HOLDS]
+    assert entry["verdict"] == NOT_TESTED
+    assert "leave out" in entry["finding"]

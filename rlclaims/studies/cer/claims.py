@@ -10,13 +10,15 @@ from rlclaims import stats
 from rlclaims.studies.cer.names import NAMES
 from rlclaims.verdicts import UNDEFINED, Claim, Part, Rule
 
-BEATS = Rule(low=0, refuted_below=0.5)
+MARGIN = 0.5  # a smaller difference in return is negligible: a twentieth of the prize
+BEATS = Rule(low=0, refuted_below=MARGIN)
+LEFT_OUT = "the parameters leave out runs that it needs"
 LIKE = Rule(-2, 2, inclusive=True)
 RANKINGS = "R1", "R2", "R3", "R4"  # the claims on which the other readings bear
 
 
 class Seeds:
-    """Parts from seeds.csv. One whose runs are missing is undefined, and so inconclusive."""
+    """Parts from seeds.csv. One whose runs the parameters leave out is not tested."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
@@ -45,9 +47,13 @@ class Seeds:
             )
 
         area = difference("area")(0.05) if column == "final_return" else None
-        return Part(
-            measure or f"{NAMES[a]} − {NAMES[b]}, final return", difference(column), rule, area
-        )
+        measure = measure or f"{NAMES[a]} − {NAMES[b]}, final return"
+        untested = self.lacks(experiment, a, b, reading=reading)
+        return Part(measure, difference(column), rule, area, untested=untested)
+
+    def lacks(self, experiment: str, *algorithms: str, reading: str = "literal") -> str:
+        run = all(len(self.of(experiment, a, "area", reading)) for a in algorithms)
+        return "" if run else LEFT_OUT
 
 
 def _mean(values: pd.Series) -> Callable[[float], stats.Estimate]:
@@ -84,6 +90,7 @@ def claims(table: pd.DataFrame) -> list[Claim]:
                     f"{name}, final return",
                     _mean(seeds.of("exp2", a, "final_return")),
                     Rule(high=8),
+                    untested=seeds.lacks("exp2", a),
                 )
                 for a, name in NAMES.items()
             ],
@@ -99,6 +106,7 @@ def claims(table: pd.DataFrame) -> list[Claim]:
                     "share of CER seeds at the optimum",
                     success if len(optimal) else lambda alpha: UNDEFINED,
                     Rule(low=0.93, refuted_below=0.74),
+                    untested=seeds.lacks("exp3", "cer"),
                 ),
                 *(seeds.versus("exp3", "cer", other, BEATS) for other in others),
             ],
@@ -149,6 +157,7 @@ def claims(table: pd.DataFrame) -> list[Claim]:
                     "share of training with both actions in CER's buffer",
                     _mean(seeds.of("exp3", "cer", "probes_held")),
                     Rule(low=0.5),
+                    untested=seeds.lacks("exp3", "cer"),
                 ),
             ],
             ["cer/figure4.png", "cer/buffer.png", "cer/seeds.csv"],

@@ -17,6 +17,8 @@ from rlclaims.figures.style import (
     one_panel,
     panels,
 )
+from rlclaims.studies.cer.analysis import PAPER_SEEDS, WINDOW
+from rlclaims.studies.cer.claims import MARGIN
 from rlclaims.studies.cer.names import NAMES
 
 BY_NAME = {NAMES[algorithm]: colour for algorithm, colour in COLOURS.items()}
@@ -50,7 +52,7 @@ def figure3(results: Results) -> Drawn:
             look = NAMES[algorithm], COLOURS[algorithm], DASHES[algorithm]
             _band(top, curve.assign(value=mean, low=mean - spread, high=mean + spread), *look)
             _band(bottom, curve, *look)
-        top.set(title=f"{name}: {min(seeds, 10)} seeds, ±0.1 SD")
+        top.set(title=f"{name}: {min(seeds, PAPER_SEEDS)} seeds, ±0.1 SD")
         bottom.set(title=f"{name}: {seeds} seeds, 95% interval")
         for panel in top, bottom:
             panel.axhline(best[name], color=GREY, linewidth=0.7, label="best return")
@@ -179,6 +181,7 @@ def forest(results: Results) -> Drawn:
             panel, pd.concat(both), "label", hue="measure", colours={"area under the curve": GREY}
         )
         panel.axvline(0, color=RED, linewidth=0.8)
+        panel.axvspan(-MARGIN, MARGIN, color=GREY, alpha=0.12, linewidth=0, label="negligible")
         panel.set(title=name, xlabel="CER − DQN")
     legend_above(figure, axes[0, 0])
     return figure, everything
@@ -254,9 +257,9 @@ EXHIBITS = [
     Exhibit(
         "cer/figure3",
         "Figure 3",
-        "Learning curves over a window of ±25 episodes. The top row is drawn as in the paper; "
-        "the bottom row, ours, has every seed and real intervals. Compare the widths of the "
-        "bands.",
+        f"Learning curves over a window of ±{WINDOW} episodes. The top row is drawn as in the "
+        "paper; the bottom row, ours, has every seed and real intervals. Compare the widths "
+        "of the bands.",
         figure3,
     ),
     Exhibit(
