@@ -125,6 +125,8 @@ stages:
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/studies/codebooks/frames.py
+      - rlclaims/studies/codebooks/health.py
       - stages/health.py
     params: [collect]
     outs:
@@ -186,31 +188,17 @@ stages:
       - rlclaims/artifacts/pretrained.py
       - rlclaims/artifacts/shards.py
       - rlclaims/artifacts/tables.py
-      - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/studies/codebooks/method/cooccurrence.py
       - rlclaims/studies/codebooks/method/crops.py
       - rlclaims/studies/codebooks/method/embedder.py
       - rlclaims/codes/params.py
       - rlclaims/studies/codebooks/params.py
       - rlclaims/codes/protocol.py
-      - rlclaims/studies/codebooks/method/selection.py
-      - rlclaims/studies/codebooks/subject.py
-      - rlclaims/envs/score.py
       - rlclaims/envs/screen.py
-      - rlclaims/iris/actor_critic.py
-      - rlclaims/iris/agent.py
-      - rlclaims/iris/autoencoder.py
-      - rlclaims/iris/checkpoint.py
       - rlclaims/iris/params.py
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
-      - rlclaims/iris/tile_autoencoder.py
-      - rlclaims/iris/tokenizer.py
-      - rlclaims/iris/transformer.py
-      - rlclaims/iris/world_model.py
       - rlclaims/schema.py
-      - rlclaims/stats.py
       - stages/embed.py
     params: [embed]
     outs:
@@ -260,8 +248,23 @@ stages:
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - lightning_modules/predict.py
+      - lightning_modules/reading.py
+      - lightning_modules/trainer.py
+      - rlclaims/artifacts/pretrained.py
+      - rlclaims/codes/cam.py
+      - rlclaims/studies/codebooks/frames.py
+      - rlclaims/studies/codebooks/method/box_null.py
+      - rlclaims/studies/codebooks/method/coverage.py
+      - rlclaims/studies/codebooks/method/embedder.py
+      - rlclaims/studies/codebooks/method/extras.py
+      - rlclaims/studies/codebooks/method/frequency.py
+      - rlclaims/studies/codebooks/method/occurrences.py
+      - rlclaims/studies/codebooks/method/pairs.py
+      - rlclaims/studies/codebooks/method/reading.py
+      - rlclaims/studies/codebooks/thresholds.py
       - stages/analyze.py
-    params: [analyze, embed.counted]
+    params: [analyze, embed]
     outs:
       - data/resamples.npz
       - reports/data/analyze: {cache: false}
@@ -282,9 +285,7 @@ stages:
       - rlclaims/artifacts/tables.py
       - rlclaims/artifacts/weights.py
       - rlclaims/codes/cam.py
-      - rlclaims/studies/codebooks/method/cooccurrence.py
       - rlclaims/studies/codebooks/method/crops.py
-      - rlclaims/studies/codebooks/grounding/ground_truth.py
       - rlclaims/studies/codebooks/grounding/concepts.py
       - rlclaims/studies/codebooks/grounding/interventions.py
       - rlclaims/codes/params.py
@@ -309,6 +310,11 @@ stages:
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/studies/codebooks/frames.py
+      - rlclaims/studies/codebooks/grounding/meaning.py
+      - rlclaims/studies/codebooks/grounding/probes.py
+      - rlclaims/studies/codebooks/method/occurrences.py
+      - rlclaims/studies/codebooks/thresholds.py
       - stages/ground.py
     params: [ground, gradcam, analyze.resamples]
     outs:
@@ -336,7 +342,6 @@ stages:
       - rlclaims/codes/cam.py
       - rlclaims/studies/codebooks/method/clusters.py
       - rlclaims/studies/codebooks/method/consistency.py
-      - rlclaims/studies/codebooks/method/cooccurrence.py
       - rlclaims/studies/codebooks/method/crops.py
       - rlclaims/studies/codebooks/method/embedder.py
       - rlclaims/studies/codebooks/method/measures.py
@@ -360,6 +365,10 @@ stages:
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/studies/codebooks/frames.py
+      - rlclaims/studies/codebooks/method/occurrences.py
+      - rlclaims/studies/codebooks/method/reading.py
+      - rlclaims/studies/codebooks/thresholds.py
       - stages/sweep.py
     params: [sweep, gradcam, embed, analyze]
     outs:
@@ -420,12 +429,9 @@ stages:
       - rlclaims/studies/codebooks/method/consistency.py
       - rlclaims/studies/codebooks/controls/params.py
       - rlclaims/studies/codebooks/controls/variants.py
-      - rlclaims/studies/codebooks/method/cooccurrence.py
       - rlclaims/studies/codebooks/method/crops.py
       - rlclaims/studies/codebooks/method/embedder.py
-      - rlclaims/studies/codebooks/grounding/ground_truth.py
       - rlclaims/studies/codebooks/grounding/concepts.py
-      - rlclaims/studies/codebooks/grounding/interventions.py
       - rlclaims/studies/codebooks/method/measures.py
       - rlclaims/codes/params.py
       - rlclaims/studies/codebooks/params.py
@@ -449,6 +455,13 @@ stages:
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/studies/codebooks/controls/hypotheses.py
+      - rlclaims/studies/codebooks/controls/positive.py
+      - rlclaims/studies/codebooks/frames.py
+      - rlclaims/studies/codebooks/grounding/meaning.py
+      - rlclaims/studies/codebooks/method/occurrences.py
+      - rlclaims/studies/codebooks/method/reading.py
+      - rlclaims/studies/codebooks/thresholds.py
       - stages/controls.py
     params: [controls, train_controls, sweep, gradcam, embed, analyze, ground.min_support]
     outs:
@@ -538,6 +551,7 @@ stages:
       - rlclaims/studies/cer/params.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/studies/codebooks/thresholds.py
       - stages/judge.py
     params: [profile, train_iris, collect, embed, train_cer]
     outs:
@@ -578,6 +592,13 @@ stages:
       - rlclaims/studies/cer/names.py
       - rlclaims/schema.py
       - rlclaims/stats.py
+      - rlclaims/envs/grid.py
+      - rlclaims/studies/cer/analysis.py
+      - rlclaims/studies/cer/claims.py
+      - rlclaims/studies/cer/params.py
+      - rlclaims/studies/codebooks/claims.py
+      - rlclaims/studies/codebooks/thresholds.py
+      - rlclaims/verdicts.py
       - stages/plot.py
     params: [plot]
     outs:

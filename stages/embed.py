@@ -1,4 +1,4 @@
-"""Crop each heatmap's regions, and embed the crops with ResNet-50."""
+"""Crop each heatmap's regions, and embed a uniform sample of the crops with ResNet-50."""
 
 from pathlib import Path
 
@@ -8,15 +8,13 @@ import pandas as pd
 from lightning_modules.predict import Embeddings
 from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.crops import write_crops
-from rlclaims.artifacts.layout import CROPS, EPISODES, HEATMAPS, MODELS
+from rlclaims.artifacts.layout import CROPS, EPISODES, HEATMAPS
 from rlclaims.artifacts.pretrained import find_weights
 from rlclaims.artifacts.shards import Shards
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.studies.codebooks.method import crops, selection
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.embedder import WIDTH
 from rlclaims.studies.codebooks.params import Embed
-from rlclaims.studies.codebooks.subject import load_subject
 
 
 def box_shard(heatmaps: Path, first_frame: int, params: Embed) -> Arrays:
@@ -41,8 +39,7 @@ def main(run: Stage) -> None:
         [(path, a, params) for path, (a, _) in zip(heat.paths, spans, strict=True)],
     )
     boxes = pd.concat(pd.DataFrame(read_arrays(part, "boxes")) for part in parts)
-    seen = Sightings.of(heat.column, load_subject(MODELS).shape.codes, params.counted)
-    boxes, todo = selection.select(boxes, seen, params.crops, np.random.default_rng(params.seed))
+    boxes, todo = crops.sample(boxes, params.crops, params.seed)
 
     weights = find_weights(params.weights.name, params.weights.sha256)
     jobs = [
@@ -53,8 +50,9 @@ def main(run: Stage) -> None:
         read_arrays(part, "embeddings")["vectors"]
         for part in run.fan_out("embeddings", embed_shard, jobs)
     )
-    write_crops(CROPS, boxes.assign(step=heat.column("step")[boxes["frame"]]), vectors, WIDTH)
-    run.log({"crops": int((boxes["code"] >= 0).sum()), "embedded": len(todo)})
+    when = {name: heat.column(name)[boxes["frame"]] for name in ("episode", "step")}
+    write_crops(CROPS, boxes.assign(**when), vectors, WIDTH)
+    run.log({"crops": len(boxes), "embedded": len(todo)})
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Repeat K1 to K4 on a sample of frames, changing one open choice of the method at a time."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from lightning_modules.reading import Sample, measure_reading
+from lightning_modules.reading import measure_reading
 from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.layout import EPISODES, MODELS
 from rlclaims.artifacts.pretrained import find_weights
@@ -14,15 +15,24 @@ from rlclaims.artifacts.shards import Shards
 from rlclaims.codes.cam import resolve_layer
 from rlclaims.codes.params import GradCam
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.stats import Estimate
+from rlclaims.stats import Estimate, resampling_weights
+from rlclaims.studies.codebooks.method.reading import Sample
 from rlclaims.studies.codebooks.params import Analyze, Embed, Sweep
 from rlclaims.studies.codebooks.subject import load_subject
 
 
 def one_reading(
-    models: Path, sample: Sample, cam: GradCam, embed: Embed, analyze: Analyze, weights: Path
+    models: Path,
+    sample: Sample,
+    cam: GradCam,
+    embed: Embed,
+    analyze: Analyze,
+    resnet: Path,
+    weights: np.ndarray,
 ) -> Arrays:
-    found = measure_reading(load_subject(models).tokenizer, sample, cam, embed, analyze, weights)
+    found = measure_reading(
+        load_subject(models).tokenizer, sample, cam, embed, analyze, resnet, weights
+    )
     return {name: np.array(estimate) for name, estimate in found.estimates.items()}
 
 
@@ -31,10 +41,13 @@ def main(run: Stage) -> None:
     cam = run.params(GradCam)
     cam = cam.model_copy(update={"layer": resolve_layer(tokenizer, cam.layer)})
     readings = params.readings(cam, embed, sorted(tokenizer.cam_layers()))
-    sample = Sample.of(Shards(EPISODES, "episodes"), params.frames, params.seed)
-    weights = find_weights(embed.weights.name, embed.weights.sha256)
+    stored, analyze = Shards(EPISODES, "episodes"), run.params(Analyze)
+    episode = stored.column("episode")
+    sample = Sample.of(partial(stored.gather, "frames"), episode, params.frames, params.seed)
+    weights = resampling_weights(episode.max() + 1, analyze.resamples)
+    resnet = find_weights(embed.weights.name, embed.weights.sha256)
     jobs = [
-        (MODELS.absolute(), sample, *reading, run.params(Analyze), weights)
+        (MODELS.absolute(), sample, *reading, analyze, resnet, weights)
         for reading in readings.values()
     ]
     tables = [

@@ -94,7 +94,11 @@ def test_holms_steps_by_hand(p_values, verdict):
 
 
 def test_k1_is_inconclusive_if_no_reading_recovers_it_and_the_rest_say_so():
-    found = {"zero_share": Estimate(0.1, 0.09, 0.11), "coverage": Estimate(0.5, 0.4, 0.6)}
+    names = [each.name for stated in codebooks.STATEMENTS for each in stated.needs]
+    found = dict.fromkeys(
+        [*names, "median_box_excess", "box_consistent_codes"], stats.estimate([np.nan])
+    )
+    found |= {"zero_share": Estimate(0.1, 0.09, 0.11), "coverage": Estimate(0.5, 0.4, 0.6)}
     readings = pd.DataFrame([{"reading": "default"} | dict.fromkeys(codebooks.SWEPT, CONTRADICTED)])
     claims = {claim.id: claim for claim in codebooks.claims(found, readings, ["psnr"])}
     assert (claims["K1"].verdict, claims["K7"].verdict) == (INCONCLUSIVE, CONTRADICTED)

@@ -12,7 +12,7 @@ from rlclaims.errors import UserError
 from rlclaims.stats import resampling_weights
 from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
 from rlclaims.studies.codebooks.controls.variants import Alignment, build
-from rlclaims.studies.codebooks.grounding import ground_truth, interventions, readout, sanity
+from rlclaims.studies.codebooks.grounding import interventions, readout, sanity
 from rlclaims.studies.codebooks.grounding.concepts import Grounding
 from tests.profiles import sections
 from tests.samples import random_play, untrained_tokenizer
@@ -22,7 +22,7 @@ WEIGHTS, SHAPE = resampling_weights(8, 30), Shape(20, (9, 9))
 
 def scored(tokens):
     truth = random_play()[1]
-    f1 = ground_truth.tile_f1(tokens, truth, SHAPE, WEIGHTS)
+    f1 = readout.tile_f1(tokens, truth, SHAPE, WEIGHTS)
     return f1[0], Grounding(tokens, truth, SHAPE, WEIGHTS, 30)
 
 
@@ -70,11 +70,11 @@ def test_the_positive_control_reads_the_tiles_and_is_local():
     (frames, truth), rng = random_play(), np.random.default_rng(0)
     control = TileTokenizer(frames[truth.episode % 2 == 0][::4], 64)
     tokens, shape = encode(control, frames), check_tokenizer(control)
-    assert ground_truth.tile_f1(tokens, truth, shape, WEIGHTS)[0, TILES.index("tree")] > 0.7
-    edits = ground_truth.edit_shares(
+    assert readout.tile_f1(tokens, truth, shape, WEIGHTS)[0, TILES.index("tree")] > 0.7
+    edits = interventions.edit_shares(
         *interventions.edit_tiles(control, frames[::9], truth.tiles[::9], shape, rng)
     )
-    swaps = ground_truth.swap_shares(interventions.swap_tokens(control, tokens, shape, 2, rng))
+    swaps = interventions.swap_shares(interventions.swap_tokens(control, tokens, shape, 2, rng))
     for own, elsewhere in edits.values(), swaps.values():
         assert np.nanmean(own) > 0.3
         assert np.nanmax(elsewhere) == 0

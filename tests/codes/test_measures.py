@@ -5,9 +5,11 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 from rlclaims.stats import resampling_weights
-from rlclaims.studies.codebooks.method import analysis, clusters, consistency
+from rlclaims.studies.codebooks.method import clusters, consistency
 from rlclaims.studies.codebooks.method.consistency import Members, null_test
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings, resampled_rates, top_pairs
+from rlclaims.studies.codebooks.method.cooccurrence import resampled_rates, top_pairs
+from rlclaims.studies.codebooks.method.frequency import frequency
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.method.regions import map_correlations
 from tests.plain.codes import mean_cosine
 
@@ -72,11 +74,11 @@ def test_silhouettes_equal_scikit_learns():
 def test_frequency_and_cooccurrence_by_hand(counted, rate, top):
     tokens, nonzero = np.array([[0, 1], [1, 0], [0, 0], [2, 2]]), np.ones((4, 2), bool)
     nonzero[1, 0] = False
-    seen = Sightings(tokens, nonzero, np.array([0, 0, 1, 1]), 2, 3, counted)
-    pairs, weights = top_pairs(seen.presence, 10), np.ones((2, 2))
+    occurrences = Occurrences(tokens, nonzero, np.array([0, 0, 1, 1]), 2, 3, counted)
+    pairs, weights = top_pairs(occurrences.presence, 10), np.ones((2, 2))
     assert pairs[["first", "second", "rate"]].to_numpy().tolist() == [[0, 1, rate]]
-    assert resampled_rates(seen, pairs, weights)[0] == pytest.approx([rate])
-    assert analysis.frequency(seen, weights)["top_share"].value == pytest.approx(top)
+    assert resampled_rates(occurrences, pairs, weights)[0] == pytest.approx([rate])
+    assert frequency(occurrences, weights)["top_share"].value == pytest.approx(top)
 
 
 @pytest.mark.parametrize(("signal", "expected"), [(0, 0), (1, 0.5)])
@@ -84,8 +86,10 @@ def test_maps_correlate_within_a_code_only_if_it_has_a_region(signal, expected):
     rng = np.random.default_rng(4)
     tokens = rng.integers(30, size=(600, 4))
     maps = signal * rng.normal(size=(30, 8, 8))[tokens] + rng.normal(size=(600, 4, 8, 8))
-    seen = Sightings(tokens, np.ones((600, 4), bool), np.arange(600) % EPISODES, EPISODES, 30)
+    occurrences = Occurrences(
+        tokens, np.ones((600, 4), bool), np.arange(600) % EPISODES, EPISODES, 30
+    )
     within, between = map_correlations(
-        seen, lambda f, p: maps[f, p], 20, np.ones((1, EPISODES)), rng
+        occurrences, lambda f, p: maps[f, p], 20, np.ones((1, EPISODES)), rng
     )
     assert (within.mean(), between[0]) == pytest.approx((expected, 0), abs=0.03)

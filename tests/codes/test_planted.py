@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 
 from rlclaims.envs.screen import TILES
-from rlclaims.studies.codebooks.grounding.ground_truth import hypotheses
-from rlclaims.studies.codebooks.method.analysis import box_null, coverage, pairs
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.stats import resampling_weights
+from rlclaims.studies.codebooks.controls.hypotheses import hypotheses
+from rlclaims.studies.codebooks.method.box_null import box_null
+from rlclaims.studies.codebooks.method.coverage import coverage
 from rlclaims.studies.codebooks.method.measures import measure
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
+from rlclaims.studies.codebooks.method.pairs import pairs
 from tests.profiles import sections
 
 EPISODES, STEPS, CODES = 24, 50, 14
@@ -22,7 +25,7 @@ def planted(large=()):
     The codes in `large` have large boxes, and so have a third of the others' crops. Large crops
     look alike, whatever their code.
     """
-    rng, params = np.random.default_rng(0), sections("cpu", "analyze.resamples=40")["analyze"]
+    rng, params = np.random.default_rng(0), sections("cpu")["analyze"]
     start = [[code, code] for code in range(10)] * 4 + [[10, 11]] * 5
     tokens = np.array((start + [[0, 0]] * 5 + start + [[12, 13]] * 5) * (EPISODES // 2))
     episode, code = np.arange(len(tokens)) // STEPS, tokens.ravel()
@@ -33,16 +36,21 @@ def planted(large=()):
     ).assign(frame=lambda c: c.index // 2, episode=episode.repeat(2), embedding=lambda c: c.index)
     noise = np.where(is_large | np.isin(code, [ALIKE, 10, 11]), 0.1, 2)
     vectors = np.float32(1 + noise[:, None] * rng.normal(size=(len(code), 48)))
-    seen = Sightings(tokens, np.ones(tokens.shape, bool), episode, EPISODES, CODES)
+    occurrences = Occurrences(tokens, np.ones(tokens.shape, bool), episode, EPISODES, CODES)
     found = measure(
-        seen, lambda frame, _: rng.random((len(frame), 4, 4)), crops, vectors.__getitem__, params
+        occurrences,
+        lambda frame, _: rng.random((len(frame), 4, 4)),
+        crops,
+        vectors.__getitem__,
+        resampling_weights(EPISODES, 40),
+        params,
     )
-    return seen, crops, vectors, found, params
+    return occurrences, crops, vectors, found, params
 
 
 def test_the_top_pairs_are_the_planted_ones_and_only_the_first_is_consistent():
-    seen, crops, vectors, found, params = planted()
-    table, estimates = pairs(seen, crops, vectors.__getitem__, found, params)
+    occurrences, crops, vectors, found, params = planted()
+    table, estimates = pairs(occurrences, crops, vectors.__getitem__, found, params)
     assert table[["first", "second", "rate", "coverage", "episodes"]].to_numpy().tolist() == [
         [10, 11, 1, 0.1, 24],
         [12, 13, 1, 0.05, 12],
@@ -55,8 +63,8 @@ def test_the_top_pairs_are_the_planted_ones_and_only_the_first_is_consistent():
 
 
 def test_coverage_counts_only_what_the_even_episodes_pick():
-    seen, _, _, found, params = planted()
-    assert coverage(seen, found, params)["coverage"].value == (4 + 5) / STEPS
+    occurrences, _, _, found, params = planted()
+    assert coverage(occurrences, found, params)["coverage"].value == (4 + 5) / STEPS
 
 
 def test_the_box_null_clears_a_code_that_only_has_large_boxes():

@@ -52,8 +52,8 @@ def autograd_maps(tokenizer, frames, score, layer=8):
     maps = []
     for position in range(latents[0, 0].numel()):
         total = score(latents.flatten(2), codes.flatten(2), position).sum()
-        (slope,) = torch.autograd.grad(total, seen[0], retain_graph=True)
-        maps.append((slope.mean((2, 3), keepdim=True) * seen[0]).sum(1).relu().detach())
+        (gradient,) = torch.autograd.grad(total, seen[0], retain_graph=True)
+        maps.append((gradient.mean((2, 3), keepdim=True) * seen[0]).sum(1).relu().detach())
     return torch.stack(maps, 1)
 
 

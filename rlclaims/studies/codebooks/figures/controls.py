@@ -14,14 +14,16 @@ from rlclaims.figures.style import (
     one_panel,
     panels,
 )
+from rlclaims.studies.codebooks.claims import bars
+from rlclaims.studies.codebooks.thresholds import FALSE_DISCOVERY_RATE, MARGIN, UNIQUE
 
 SWEPT = {
-    "zero_share": ("K1", "Share of zero maps", 0.8),
-    "map_correlation_gap": ("K2", "Map correlation,\nwithin − between", 0),
-    "map_correlation_trend": ("K2", "Its trend with frequency", 0),
-    "median_excess": ("K3", "Median excess", 0.05),
-    "consistent_codes": ("K3", "Consistent codes", 10),
-    "clustered_codes": ("K4", "Clustered codes", 5),
+    "zero_share": ("K1", "Share of zero maps"),
+    "map_correlation_gap": ("K2", "Map correlation,\nwithin − between"),
+    "map_correlation_trend": ("K2", "Its trend with frequency"),
+    "median_excess": ("K3", "Median excess"),
+    "consistent_codes": ("K3", "Consistent codes"),
+    "clustered_codes": ("K4", "Clustered codes"),
 }
 
 
@@ -54,7 +56,7 @@ def null(results: Results) -> Drawn:
             linewidth=0,
             ax=panel,
         )
-        panel.axhline(0.05, color=RED, linestyle="--")
+        panel.axhline(MARGIN, color=RED, linestyle="--")
         panel.set(xlabel="Crops of the code", ylabel="Consistency above the null", title=title)
     return figure, codes[
         [
@@ -119,9 +121,9 @@ def precision(results: Results) -> Drawn:
     table = pd.concat(parts)
     figure, axes = panels(1, 3, (10, 1.5 + 0.24 * table["concept"].nunique()), sharey=True)
     measures = [
-        ("precision", "Best code's precision", 0.8),
-        ("gain", "Above its position's", 0),
-        ("top_recall", "Highest recall of any code", 0.5),
+        ("precision", "Best code's precision", bars("grass_precision")[0]),
+        ("gain", "Above its position's", bars("grass_gain")[0]),
+        ("top_recall", "Highest recall of any code", UNIQUE),
     ]
     for panel, (value, label, bar) in zip(axes[0], measures, strict=True):
         intervals(
@@ -171,9 +173,10 @@ def hypotheses(results: Results) -> Drawn:
 def sweep(results: Results) -> Drawn:
     table, verdicts = results.table("sweep/readings"), results.table("judge/sensitivity")
     figure, axes = panels(1, len(SWEPT), (12, 1.4 + 0.24 * len(verdicts)), sharey=True)
-    for panel, (name, (claim, label, bar)) in zip(axes[0], SWEPT.items(), strict=True):
+    for panel, (name, (claim, label)) in zip(axes[0], SWEPT.items(), strict=True):
         intervals(panel, table[table["name"] == name], "reading")
-        panel.axvline(bar, color=RED, linestyle="--")
+        for bar in bars(name):
+            panel.axvline(bar, color=RED, linestyle="--")
         panel.set(xlabel=label, title=claim)
     return figure, verdicts.join(
         table.pivot(index="reading", columns="name", values="value")[list(SWEPT)], on="reading"
@@ -185,7 +188,7 @@ EXHIBITS = [
         "codebooks/null",
         "The size-matched null",
         "How far each code beats random sets of as many crops. A consistent code clears the "
-        "dashed margin at a false discovery rate of 5%.",
+        f"dashed margin at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}.",
         null,
     ),
     Exhibit(

@@ -14,10 +14,10 @@ import pandas as pd
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
 from rlclaims.stats import Estimate, estimate, held_out, ratio
+from rlclaims.studies.codebooks.thresholds import K10_CONCEPTS, PRECISE, UNIQUE
 
 CONCEPTS = np.array([*TILES, *(f"inventory_{item}" for item in ITEMS)])
-PRECISE = 0.8  # K10's bar
-K10_CONCEPTS = ("grass", "water", "stone", "inventory")
+SHOWN_CONCEPTS = 4  # for each code, in the explorer
 
 
 class Truth(NamedTuple):
@@ -144,8 +144,10 @@ class Grounding:
 
     def estimates(self, predicted: np.ndarray) -> dict[str, Estimate]:
         """K10, and K11 over the tile classes that the tokens predict."""
-        best, found = self.best_codes(), {}
-        for name in K10_CONCEPTS:
+        best = self.best_codes()
+        found: dict[str, Estimate] = {}
+        for name in K10_CONCEPTS:  # undefined unless some supported code meets the concept
+            found |= {f"{name}_{key}": estimate([np.nan]) for key in ("precision", "gain")}
             for row in (
                 best[best["concept"].str.startswith(name)]
                 .nlargest(1, "fit_margin")
@@ -156,5 +158,17 @@ class Grounding:
                         row[key], row[f"{key}_low"], row[f"{key}_high"]
                     )
         recalls = self.top_recall()[:, : len(TILES)][:, predicted]
-        shared = ratio((recalls <= 0.5).sum(axis=1), np.isfinite(recalls).sum(axis=1))
+        shared = ratio((recalls <= UNIQUE).sum(axis=1), np.isfinite(recalls).sum(axis=1))
         return found | {"shared_classes": estimate(shared)}
+
+
+def best_codes_table(readers: dict[str, Grounding]) -> pd.DataFrame:
+    return pd.concat(found.best_codes().assign(reader=name) for name, found in readers.items())
+
+
+def top_concepts(by_code: pd.DataFrame) -> pd.DataFrame:
+    return (
+        by_code.sort_values(["code", "iou"], ascending=[True, False])
+        .groupby("code")
+        .head(SHOWN_CONCEPTS)
+    )

@@ -73,3 +73,28 @@ def edit_tiles(
     changed = (encode(tokenizer, edited) != encode(tokenizer, frames)).astype(float)
     changed[~differs.any(axis=1)] = np.nan  # nothing else in view to paint with
     return changed, covering_tokens(shape.grid)[0][target]
+
+
+def swap_shares(swaps: Swaps) -> dict[str, np.ndarray]:
+    visible = swaps.change > VISIBLE
+    return {
+        "token swap: tiles changed in its cell": np.where(swaps.own, visible, np.nan),
+        "token swap: tiles changed elsewhere": np.where(swaps.own, np.nan, visible),
+    }
+
+
+def edit_shares(changed: np.ndarray, position: np.ndarray) -> dict[str, np.ndarray]:
+    own = np.arange(changed.shape[1]) == position[:, None]
+    return {
+        "tile edit: its own token changed": np.where(own, changed, np.nan),
+        "tile edit: other tokens changed": np.where(own, np.nan, changed),
+    }
+
+
+def swap_maps(swaps: Swaps, tokens: np.ndarray, codes: int) -> np.ndarray:
+    """(codes, 9, 9): the mean change of each tile when the code is swapped out, of 255."""
+    code, total = tokens[swaps.frame, swaps.position], np.zeros((codes, *swaps.change.shape[1:]))
+    np.add.at(total, code, swaps.change)
+    return (
+        (total / np.bincount(code, minlength=codes).clip(1)[:, None, None]).round().astype(np.uint8)
+    )

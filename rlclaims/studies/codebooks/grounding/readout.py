@@ -1,10 +1,13 @@
 """Reading the tile map from tokens: each tile from the one token whose cell holds it."""
 
 import numpy as np
+import pandas as pd
 
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import TILES, covering_tokens
-from rlclaims.stats import held_out, ratio
+from rlclaims.stats import Estimate, estimate, held_out, ratio
+from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.thresholds import PREDICTED
 
 CLASSES = len(TILES)
 
@@ -46,3 +49,23 @@ def macro(scores: np.ndarray) -> np.ndarray:
     """
     scores = np.where(np.isnan(scores), scores[..., :1, :], scores)
     return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))
+
+
+def tile_f1(tokens: np.ndarray, truth: Truth, shape: Shape, weights: np.ndarray) -> np.ndarray:
+    confusions = confusion(tokens, truth.tiles, truth.episode, weights.shape[1], shape)
+    return f1(confusions, weights)
+
+
+def predicted(model: np.ndarray, position_alone: np.ndarray) -> np.ndarray:
+    """The tile classes that the tokens predict, from two (resamples, classes)."""
+    return model[0] - position_alone[0] > PREDICTED
+
+
+def f1_table(scores: dict[str, np.ndarray]) -> pd.DataFrame:
+    """From each reader's (resamples, classes)."""
+    rows = [
+        (reader, tile, *estimate(column))
+        for reader, each in scores.items()
+        for tile, column in zip(["macro", *TILES], [macro(each), *each.T], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["reader", "tile", *Estimate._fields]).dropna()

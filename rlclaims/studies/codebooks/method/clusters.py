@@ -1,11 +1,14 @@
 """Do the most consistent codes form clusters (Figure 2b and K4)?"""
 
 import numpy as np
+import pandas as pd
 
 from rlclaims.stats import ratio
 from rlclaims.studies.codebooks.method.consistency import lengths
+from rlclaims.studies.codebooks.method.crops import subsample
 
 PAPER_FLOOR, PAPER_HEATMAPS = 500, 205_231
+TSNE_POINTS = 5, 3000  # the fewest and the most
 
 
 def embedding_floor(embedded: int) -> int:
@@ -43,3 +46,11 @@ def tsne(vectors: np.ndarray, seed: int) -> np.ndarray:
     return TSNE(
         perplexity=perplexity, metric="cosine", init="random", random_state=seed
     ).fit_transform(vectors)
+
+
+def tsne_table(code: np.ndarray, vectors: np.ndarray, top: pd.Series, seed: int) -> pd.DataFrame:
+    """Figure 2b: a point for each crop of the `top` codes, from each crop's code and embedding."""
+    (fewest, most), shown = TSNE_POINTS, np.flatnonzero(np.isin(code, top))
+    shown = shown[subsample(len(shown), most, np.random.default_rng(seed))]
+    points = tsne(vectors[shown], seed) if len(shown) >= fewest else np.zeros((0, 2))
+    return pd.DataFrame({"code": code[shown][: len(points)], "x": points[:, 0], "y": points[:, 1]})

@@ -7,26 +7,32 @@ import numpy as np
 from scipy import sparse, stats
 
 from rlclaims.stats import ratio
+from rlclaims.studies.codebooks.thresholds import FALSE_DISCOVERY_RATE, MARGIN
 
-MARGIN = 0.05  # by which a consistent code beats the null
-FALSE_DISCOVERY_RATE = 0.05
-Take = Callable[[np.ndarray], np.ndarray]  # row numbers -> fp32 embeddings
+BASELINE_TRIALS = 10  # the paper's
+AT_ONCE = 8192  # embeddings in memory
+EmbeddingsAt = Callable[[np.ndarray], np.ndarray]  # row numbers -> fp32 embeddings
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("nd,nd->n", vectors, vectors)).clip(1e-12)
 
 
-def consistency(take: Take, rows: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+def consistency(
+    embeddings_at: EmbeddingsAt, rows: np.ndarray, group: np.ndarray, groups: int
+) -> np.ndarray:
     """Each group's mean cosine between its embeddings and their mean; NaN for an empty one.
 
     The sum of the vectors and the sum of the unit vectors are enough, so embeddings stream by.
     """
     if not len(rows):
         return np.full(groups, np.nan)
-    sums = np.zeros((2, groups, take(rows[:1]).shape[1]))
-    for start in range(0, len(rows), 8192):
-        vectors, members = take(rows[start : start + 8192]), group[start : start + 8192]
+    sums = np.zeros((2, groups, embeddings_at(rows[:1]).shape[1]))
+    for start in range(0, len(rows), AT_ONCE):
+        vectors, members = (
+            embeddings_at(rows[start : start + AT_ONCE]),
+            group[start : start + AT_ONCE],
+        )
         for total, scale in zip(sums, (np.ones(len(vectors)), 1 / lengths(vectors)), strict=True):
             entries = scale, (members, np.arange(len(members)))
             total += sparse.csr_array(entries, shape=(groups, len(members))) @ vectors
@@ -34,13 +40,14 @@ def consistency(take: Take, rows: np.ndarray, group: np.ndarray, groups: int) ->
     return ratio((sums[0] * sums[1]).sum(axis=1), counts * np.linalg.norm(sums[0], axis=1))
 
 
-def random_baseline(take: Take, rows: np.ndarray, size: int, rng: np.random.Generator) -> float:
-    """The paper's red line: the score of `size` random crops, averaged over ten trials."""
+def random_baseline(
+    embeddings_at: EmbeddingsAt, rows: np.ndarray, size: int, rng: np.random.Generator
+) -> float:
+    """The paper's red line: the score of `size` random crops, averaged over its trials."""
     size = min(size, len(rows))
-    trials = [np.sort(rng.choice(rows, size, replace=False)) for _ in range(10)]
-    return float(
-        consistency(take, np.concatenate(trials), np.repeat(np.arange(10), size), 10).mean()
-    )
+    trials = [np.sort(rng.choice(rows, size, replace=False)) for _ in range(BASELINE_TRIALS)]
+    trial = np.repeat(np.arange(BASELINE_TRIALS), size)
+    return float(consistency(embeddings_at, np.concatenate(trials), trial, BASELINE_TRIALS).mean())
 
 
 class Members(NamedTuple):

@@ -1,59 +1,13 @@
-"""How often codes occur, alone (Appendix A) and together (Appendix C)."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+"""How often codes occur together (Appendix C)."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from rlclaims.stats import ratio
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
 
-
-@dataclass
-class Sightings:
-    tokens: np.ndarray  # (frames, positions)
-    nonzero: np.ndarray  # (frames, positions): its heatmap is not all zero
-    episode: np.ndarray  # (frames,), numbered from 0
-    episodes: int
-    codes: int
-    counted: str = "nonzero"  # or "all"
-
-    @classmethod
-    def of(cls, column: Callable[[str], np.ndarray], codes: int, counted: str) -> Self:
-        """From the columns of stored heatmaps."""
-        episode = column("episode")
-        return cls(
-            column("tokens"), column("peaks") > 0, episode, int(episode.max()) + 1, codes, counted
-        )
-
-    @property
-    def mask(self) -> np.ndarray:
-        return self.nonzero | (self.counted == "all")
-
-    def counts(self, mask: np.ndarray) -> np.ndarray:
-        """(episodes, codes): occurrences among the tokens in the mask."""
-        keys = (self.episode[:, None].astype(np.int64) * self.codes + self.tokens)[mask]
-        return np.bincount(keys, minlength=self.episodes * self.codes).reshape(-1, self.codes)
-
-    @cached_property
-    def presence(self) -> sparse.csc_array:
-        """(frames, codes): 1 where a frame has the code."""
-        frames, positions = self.mask.nonzero()
-        entries = np.ones(len(frames), np.int32), (frames, self.tokens[frames, positions])
-        return sparse.csc_array(entries, shape=(len(self.tokens), self.codes)).minimum(1)
-
-    def has(self, code: int) -> np.ndarray:
-        return self.presence[:, [code]].toarray()[:, 0] > 0
-
-    def together(self, first: int, second: int) -> np.ndarray:
-        return self.has(first) & self.has(second)
-
-    def by_episode(self, per_frame: np.ndarray | None = None) -> np.ndarray:
-        """Sums of a number for each frame, or the frames themselves."""
-        return np.bincount(self.episode, per_frame, self.episodes)
+PARTNERS = 3
 
 
 def top_pairs(presence: sparse.csc_array, count: int | None) -> pd.DataFrame:
@@ -77,12 +31,35 @@ def top_pairs(presence: sparse.csc_array, count: int | None) -> pd.DataFrame:
     return pairs.sort_values(order, ascending=[False, False, True, True], ignore_index=True)[:count]
 
 
-def resampled_rates(seen: Sightings, pairs: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+def resampled_rates(
+    occurrences: Occurrences, pairs: pd.DataFrame, weights: np.ndarray
+) -> np.ndarray:
     """(resamples, pairs)."""
-    frames = np.arange(len(seen.episode))
+    frames = np.arange(len(occurrences.episode))
     to_episodes = sparse.csr_array(
-        (np.ones(len(frames)), (seen.episode, frames)), shape=(seen.episodes, len(frames))
+        (np.ones(len(frames)), (occurrences.episode, frames)),
+        shape=(occurrences.episodes, len(frames)),
     )
-    first, second = (seen.presence[:, pairs[side].to_numpy()] for side in ("first", "second"))
+    first, second = (
+        occurrences.presence[:, pairs[side].to_numpy()] for side in ("first", "second")
+    )
     both, either = (weights @ (to_episodes @ m).toarray() for m in (first * second, first + second))
     return ratio(both, either / 2)
+
+
+def partners(occurrences: Occurrences) -> pd.DataFrame:
+    """Each code's highest rates."""
+    found = top_pairs(occurrences.presence, None)
+    sides = [
+        found.rename(columns={a: "code", b: "partner"})
+        for a, b in (("first", "second"), ("second", "first"))
+    ]
+    both = pd.concat(sides).sort_values(["code", "rate", "partner"], ascending=[True, False, True])
+    return both.groupby("code").head(PARTNERS)[["code", "partner", "rate", "frames"]]
+
+
+def rate_matrix(occurrences: Occurrences, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Figure 4: the rates among all the codes of the top pairs."""
+    codes = np.unique(pairs[["first", "second"]]).astype(int)
+    rates = top_pairs(occurrences.presence[:, codes], None)
+    return rates.assign(first=codes[rates["first"]], second=codes[rates["second"]])

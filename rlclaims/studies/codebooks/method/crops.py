@@ -1,5 +1,7 @@
 """From heatmaps to boxes: threshold, connected components, bounding boxes."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pandas as pd
 from rlclaims.envs.screen import FRAME
 
 BOX = ["top", "left", "height", "width"]
+EmbedBoxes = Callable[[np.ndarray, np.ndarray], np.ndarray]  # frames, `distinct` rows -> (N, 2048)
 
 
 def find_boxes(
@@ -45,6 +48,14 @@ def random_boxes(like: pd.DataFrame, frames: int, rng: np.random.Generator) -> p
 def distinct(boxes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The distinct (frame, top, left, height, width), in order, and which one each row is."""
     return np.unique(boxes[["frame", *BOX]].to_numpy(), axis=0, return_inverse=True)
+
+
+def sample(boxes: pd.DataFrame, limit: int | None, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """The boxes with `sampled` and `embedding` (a row number, or -1), and those rows' boxes."""
+    rows = subsample(len(boxes), limit, np.random.default_rng(seed))
+    embedding = np.full(len(boxes), -1, np.int32)
+    todo, embedding[rows] = distinct(boxes.iloc[rows])
+    return boxes.reset_index(drop=True).assign(sampled=embedding >= 0, embedding=embedding), todo
 
 
 def cut(frames: np.ndarray, boxes: np.ndarray, size: int) -> np.ndarray:

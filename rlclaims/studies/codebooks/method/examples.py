@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.studies.codebooks.method.analysis import pair_crops
 from rlclaims.studies.codebooks.method.clusters import embedding_floor
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings
 from rlclaims.studies.codebooks.method.crops import BOX
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
+from rlclaims.studies.codebooks.method.pairs import pair_crops
+from rlclaims.studies.codebooks.thresholds import SHOWN_PAIRS, TOP
 
 PER_ROW = 8
 PER_CODE = 6
@@ -18,7 +19,7 @@ def pick(
     crops: pd.DataFrame,
     codes: pd.DataFrame,
     pairs: pd.DataFrame,
-    seen: Sightings,
+    occurrences: Occurrences,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """A row for each picture. Table 1 draws from all of a code's maps, so it has no boxes."""
@@ -26,10 +27,10 @@ def pick(
     middle = (len(ranked) - 1) // 2
     rows: list[tuple[str, str, int, pd.DataFrame]] = []
     for table, shift in ("table1", 0), ("table2", 1):
-        for rank in dict.fromkeys([shift, 9 + shift, middle + shift]):
+        for rank in dict.fromkeys([shift, TOP - 1 + shift, middle + shift]):
             if 0 <= rank < len(ranked):
                 code = ranked.iloc[rank]
-                frame, position = (seen.nonzero & (seen.tokens == code)).nonzero()
+                frame, position = (occurrences.nonzero & (occurrences.tokens == code)).nonzero()
                 maps = pd.DataFrame({"frame": frame, "position": position})
                 own = crops[crops["code"] == code] if shift else maps
                 rows.append((table, f"frequency rank {rank + 1}", code, own))
@@ -37,8 +38,8 @@ def pick(
     enough = enough.sort_values("excess", ascending=False, kind="stable")
     for code, excess in pd.concat([enough[:3], enough[3:][-3:]])[["code", "excess"]].to_numpy():
         rows.append(("table3", f"excess {excess:+.3f}", int(code), crops[crops["code"] == code]))
-    for pair in pairs[:2].itertuples():
-        shared = pair_crops(crops, seen, np.array([pair.first, pair.second]))
+    for pair in pairs[:SHOWN_PAIRS].itertuples():
+        shared = pair_crops(crops, occurrences, np.array([pair.first, pair.second]))
         label = f"{pair.coverage:.2%} of frames, {pair.episodes} ep."
         rows += [
             ("table4", label, c, shared[shared["code"] == c]) for c in (pair.first, pair.second)

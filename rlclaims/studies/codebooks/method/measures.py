@@ -6,21 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlclaims.stats import Estimate, estimate, rank_correlation, ratio, resampling_weights
+from rlclaims.stats import Estimate, estimate, rank_correlation, ratio
 from rlclaims.studies.codebooks.method import clusters
 from rlclaims.studies.codebooks.method.consistency import (
+    EmbeddingsAt,
     Members,
     NullTest,
-    Take,
     consistency,
     null_test,
 )
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings
 from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.method.regions import MapsAt, map_correlations
 from rlclaims.studies.codebooks.params import Analyze
+from rlclaims.studies.codebooks.thresholds import STRONG_SILHOUETTE, TOP
 
-STRONG_SILHOUETTE = 0.25
+SILHOUETTE_CROPS = 10_000  # at most
 
 
 @dataclass
@@ -32,6 +33,11 @@ class Measures:
     vectors: np.ndarray  # and their embeddings
     test: NullTest
 
+    @property
+    def scores(self) -> dict[str, np.ndarray]:
+        """Each is (resamples, codes)."""
+        return {"consistency": self.test.score, "excess": self.test.excess}
+
 
 def members(crops: pd.DataFrame, stratum: np.ndarray | None = None) -> Members:
     """By default a random set takes as many crops as its code from each episode."""
@@ -41,35 +47,39 @@ def members(crops: pd.DataFrame, stratum: np.ndarray | None = None) -> Members:
 
 
 def measure(
-    seen: Sightings, maps_at: MapsAt, sample: pd.DataFrame, take: Take, params: Analyze
+    occurrences: Occurrences,
+    maps_at: MapsAt,
+    sample: pd.DataFrame,
+    embeddings_at: EmbeddingsAt,
+    weights: np.ndarray,
+    params: Analyze,
 ) -> Measures:
     """`sample` is a uniform sample of the crops, each with its `embedding` row."""
     rng = np.random.default_rng(params.seed)
-    weights = resampling_weights(seen.episodes, params.resamples)
-    maps = weights @ seen.counts(seen.nonzero)
-    frequency = weights @ seen.counts(seen.mask)
-    within, between = map_correlations(seen, maps_at, params.maps_per_code, weights, rng)
+    maps = weights @ occurrences.counts(occurrences.nonzero)
+    frequency = weights @ occurrences.counts(occurrences.mask)
+    within, between = map_correlations(occurrences, maps_at, params.maps_per_code, weights, rng)
 
     code, rows = sample["code"].to_numpy(), sample["embedding"].to_numpy()
     pool = sample.iloc[subsample(len(sample), params.null_crops, rng)]
-    vectors = take(pool["embedding"].to_numpy())
+    vectors = embeddings_at(pool["embedding"].to_numpy())
     test = null_test(
-        vectors, members(pool), members(pool), seen.codes, weights, params.null_draws, rng
+        vectors, members(pool), members(pool), occurrences.codes, weights, params.null_draws, rng
     )
     excess = [estimate(column) for column in test.excess.T]
     consistent = test.consistent
     codes = pd.DataFrame(
         {
-            "code": np.arange(seen.codes),
+            "code": np.arange(occurrences.codes),
             "heatmaps": maps[0].astype(int),
             "share": ratio(frequency[0], frequency[0].sum()),
             "map_correlation": within[0],
-            "crops": np.bincount(code, minlength=seen.codes),
+            "crops": np.bincount(code, minlength=occurrences.codes),
             "episodes": sample.groupby("code")["episode"]
             .nunique()
-            .reindex(range(seen.codes), fill_value=0)
+            .reindex(range(occurrences.codes), fill_value=0)
             .to_numpy(),
-            "consistency": consistency(take, rows, code, seen.codes),
+            "consistency": consistency(embeddings_at, rows, code, occurrences.codes),
             "null": test.null[0],
             "excess": test.excess[0],
             "excess_low": [e.low for e in excess],
@@ -82,11 +92,11 @@ def measure(
 
     floor = clusters.embedding_floor(len(sample))
     eligible = codes[(codes["crops"] >= floor) & codes["code"].isin(pool["code"])]
-    top = eligible.nlargest(10, "consistency")["code"].to_numpy()
+    top = eligible.nlargest(TOP, "consistency")["code"].to_numpy()
     strong = np.full(len(weights), np.nan)
     if len(top) > 1:
         shown = np.flatnonzero(pool["code"].isin(top))
-        shown = shown[subsample(len(shown), 10_000, rng)]
+        shown = shown[subsample(len(shown), SILHOUETTE_CROPS, rng)]
         present, label = np.unique(pool["code"].to_numpy()[shown], return_inverse=True)
         values = clusters.silhouettes(
             vectors[shown], label, pool["episode"].to_numpy()[shown], weights
@@ -97,7 +107,7 @@ def measure(
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # nothing to average
         replicates = {
             "zero_share": 1
-            - ratio(maps.sum(1), weights @ seen.by_episode() * seen.tokens.shape[1]),
+            - ratio(maps.sum(1), weights @ occurrences.by_episode() * occurrences.tokens.shape[1]),
             "codes_with_maps": (maps > 0).mean(axis=1),
             "map_correlation_gap": np.nanmean(within, axis=1) - between,
             "map_correlation_trend": rank_correlation(frequency, within),

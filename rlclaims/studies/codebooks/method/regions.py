@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rlclaims.stats import ratio
-from rlclaims.studies.codebooks.method.cooccurrence import Sightings
+from rlclaims.studies.codebooks.method.occurrences import Occurrences
 
 MapsAt = Callable[[np.ndarray, np.ndarray], np.ndarray]  # frames, positions -> (N, H, W)
 
@@ -18,17 +18,21 @@ def standardized(maps: np.ndarray) -> np.ndarray:
 
 
 def map_correlations(
-    seen: Sightings, maps_at: MapsAt, size: int, weights: np.ndarray, rng: np.random.Generator
+    occurrences: Occurrences,
+    maps_at: MapsAt,
+    size: int,
+    weights: np.ndarray,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mean correlation within each code (resamples, codes), and between codes (resamples,).
 
     Each code gives `size` maps, or none if it has fewer. Within a code only pairs from different
     episodes count, because the frames of one episode are near copies.
     """
-    within = np.full((len(weights), seen.codes), np.nan)
-    frames, positions = seen.nonzero.nonzero()
-    code = seen.tokens[frames, positions]
-    counts = np.bincount(code, minlength=seen.codes)
+    within = np.full((len(weights), occurrences.codes), np.nan)
+    frames, positions = occurrences.nonzero.nonzero()
+    code = occurrences.tokens[frames, positions]
+    counts = np.bincount(code, minlength=occurrences.codes)
     codes = np.flatnonzero(counts >= size)
     if not len(codes):
         return within, np.full(len(weights), np.nan)
@@ -37,7 +41,7 @@ def map_correlations(
     vectors = standardized(maps_at(frames[picks.ravel()], positions[picks.ravel()]))
     total, own, mass = np.zeros((len(weights), vectors.shape[1])), 0.0, []
     for k, maps, episode in zip(
-        codes, vectors.reshape(*picks.shape, -1), seen.episode[frames[picks]], strict=True
+        codes, vectors.reshape(*picks.shape, -1), occurrences.episode[frames[picks]], strict=True
     ):
         w, apart = weights[:, episode], episode[:, None] != episode
         within[:, k] = ratio((w @ (maps @ maps.T * apart) * w).sum(1), (w @ apart * w).sum(1))
