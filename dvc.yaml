@@ -166,6 +166,7 @@ stages:
       - rlclaims/iris/transformer.py
       - rlclaims/iris/world_model.py
       - rlclaims/schema.py
+      - rlclaims/codes/decoder_input.py
       - stages/gradcam.py
     params: [gradcam]
     outs:
@@ -199,6 +200,10 @@ stages:
       - rlclaims/iris/precision.py
       - rlclaims/iris/quantizer.py
       - rlclaims/schema.py
+      - rlclaims/codes/decoder_input.py
+      - rlclaims/iris/autoencoder.py
+      - rlclaims/iris/tile_autoencoder.py
+      - rlclaims/iris/tokenizer.py
       - stages/embed.py
     params: [embed]
     outs:
@@ -263,6 +268,7 @@ stages:
       - rlclaims/studies/codebooks/method/pairs.py
       - rlclaims/studies/codebooks/method/reading.py
       - rlclaims/studies/codebooks/thresholds.py
+      - rlclaims/codes/decoder_input.py
       - stages/analyze.py
     params: [analyze, embed]
     outs:
@@ -315,6 +321,7 @@ stages:
       - rlclaims/studies/codebooks/grounding/probes.py
       - rlclaims/studies/codebooks/method/occurrences.py
       - rlclaims/studies/codebooks/thresholds.py
+      - rlclaims/codes/decoder_input.py
       - stages/ground.py
     params: [ground, gradcam, analyze.resamples]
     outs:
@@ -369,6 +376,7 @@ stages:
       - rlclaims/studies/codebooks/method/occurrences.py
       - rlclaims/studies/codebooks/method/reading.py
       - rlclaims/studies/codebooks/thresholds.py
+      - rlclaims/codes/decoder_input.py
       - stages/sweep.py
     params: [sweep, gradcam, embed, analyze]
     outs:
@@ -462,6 +470,7 @@ stages:
       - rlclaims/studies/codebooks/method/occurrences.py
       - rlclaims/studies/codebooks/method/reading.py
       - rlclaims/studies/codebooks/thresholds.py
+      - rlclaims/codes/decoder_input.py
       - stages/controls.py
     params: [controls, train_controls, sweep, gradcam, embed, analyze, ground.min_support]
     outs:

@@ -1,13 +1,14 @@
 """Grad-CAM (Selvaraju et al.) for each selected code, with the other codes masked."""
 
-from typing import Any, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rlclaims.codes.params import Target
-from rlclaims.codes.protocol import CodeTokenizer
+from rlclaims.codes.decoder_input import decoder_input_maps
+from rlclaims.codes.params import INPUT, InputTarget, Target
+from rlclaims.codes.protocol import CHUNK, CodeTokenizer
 from rlclaims.errors import UserError
 from rlclaims.iris.quantizer import lookup
 
@@ -27,17 +28,23 @@ def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
 def gradcam(
     tokenizer: CodeTokenizer,
     frames: Tensor,
-    target: Target = "dot",
-    layer: int | None = None,
+    target: Target | InputTarget = "dot",
+    layer: int | Literal["input"] | None = None,
     tokens: Tensor | None = None,
 ) -> Tensor:
     """uint8 frames (N, 64, 64, 3) -> (N, positions, H, W), at the layer's own resolution.
 
-    `tokens` (N, positions) puts other codes in place of those that the frames select. Each frame
-    takes one forward pass, and each position one backward pass through the layers after `layer`.
+    `layer` is the resolution of one of the encoder's layers, or "input" for the decoder's input.
+    `tokens` (N, positions) puts other codes in place of those that the frames select.
+
+    In the encoder, each frame takes one forward pass, and each position one backward pass through
+    the layers after `layer`.
     """
-    if target not in get_args(Target):
-        raise UserError(f"target must be one of {get_args(Target)}, not {target!r}")
+    targets = get_args(InputTarget if layer == INPUT else Target)
+    if target not in targets:
+        raise UserError(f"at this layer, target must be one of {targets}, not {target!r}")
+    if layer == INPUT:
+        return _at_input(tokenizer, frames, cast(InputTarget, target), tokens)
     module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
     maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
     if not tokenizer.codebook.is_cpu:
@@ -48,6 +55,20 @@ def gradcam(
             chosen = None if tokens is None else tokens[start : start + size].to(chunk.device)
             maps.append(_maps(tokenizer, module, chunk, target, chosen))
     return torch.cat(maps)
+
+
+def _at_input(
+    tokenizer: CodeTokenizer, frames: Tensor, target: InputTarget, tokens: Tensor | None
+) -> Tensor:
+    device = tokenizer.codebook.device
+    size = (
+        min(getattr(tokenizer, "at_once", CHUNK), CHUNKS[1]) if device.type == "cpu" else GPU_CHUNK
+    )
+    with torch.inference_mode(False), torch.no_grad():
+        rows, columns = tokenizer.latents(frames[:1].to(device)).shape[2:]
+        if tokens is None:
+            tokens = torch.cat([tokenizer.encode(some.to(device)) for some in frames.split(CHUNK)])
+        return decoder_input_maps(tokenizer, frames, tokens, (rows, columns), target, size)
 
 
 def _maps(

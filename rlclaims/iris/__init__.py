@@ -3,5 +3,10 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, submod_attrs={"agent": ["Agent"], "checkpoint": ["load_agent", "save_agent"]}
+    __name__,
+    submod_attrs={
+        "agent": ["Agent"],
+        "checkpoint": ["load_agent", "save_agent"],
+        "published": ["published_tokenizer"],
+    },
 )

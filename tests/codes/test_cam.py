@@ -4,6 +4,7 @@ import torch
 
 from rlclaims.codes import gradcam
 from rlclaims.errors import UserError
+from rlclaims.iris import published_tokenizer
 from rlclaims.studies.codebooks.method import crops
 from tests.plain import codes as plain
 from tests.samples import consistency_by_code, random_play, resnet_weights, untrained_tokenizer
@@ -55,6 +56,36 @@ def test_other_targets_equal_plain_autograd(tokenizer, frames, target):
     )
 
 
+@pytest.mark.parametrize("target", plain.INPUT_TARGETS)
+@pytest.mark.parametrize(
+    "sizes", [{}, {"stem": 4, "channels": (16, 16, 32), "attention_at": (8,), "groups": 4}]
+)
+def test_maps_at_the_decoders_input_equal_plain_autograd(frames, target, sizes):
+    tokenizer, some = untrained_tokenizer(**sizes), frames[[1, 2, 1]]
+    some[1] = 255 - some[1]  # an untrained decoder errs to one side
+    tokenizer.codebook.data -= tokenizer.codebook.data[tokenizer.encode(some)].mean()
+    with torch.inference_mode():
+        ours = gradcam(tokenizer, some, target, "input")
+    assert_same_maps(ours, plain.autograd_input_maps(tokenizer, some, target))
+
+
+def test_maps_at_the_published_decoders_input_equal_the_packages(frames):
+    tokenizer = published_tokenizer()
+    ours = gradcam(tokenizer, frames[:1], "decoder", "input").numpy()
+    theirs = plain.package_input_maps(tokenizer, tokenizer.encode(frames[:1]))
+    assert ours.shape == (1, 16, 4, 4)
+    assert np.array_equal(ours > 0, theirs > 0)
+    assert_same_maps(ours, theirs)
+
+
+@pytest.mark.parametrize("target", ["decoder", "squared_error"])
+def test_the_decoder_runs_once_for_each_code_at_each_position(tokenizer, frames, target):
+    tokens, passes = torch.arange(20 * 16).view(20, 16) % 3, []
+    with tokenizer.decoder.register_forward_hook(lambda m, i, out: passes.append(len(out))):
+        gradcam(tokenizer, frames, target, "input", tokens)
+    assert sum(passes) == 3 * 16
+
+
 def test_a_frames_maps_do_not_depend_on_its_batch(tokenizer, frames):
     with torch.inference_mode():
         together = gradcam(tokenizer, frames)
@@ -67,6 +98,8 @@ def test_a_frames_maps_do_not_depend_on_its_batch(tokenizer, frames):
 def test_bad_arguments_are_named(tokenizer, frames):
     with pytest.raises(UserError, match=r"layers are \[4, 8\]"):
         gradcam(tokenizer, frames, layer=5)
+    with pytest.raises(UserError, match=r"at this layer.*squared_error.*not 'distance'"):
+        gradcam(tokenizer, frames, "distance", "input")
     with pytest.raises(ValueError, match="uint8"):
         gradcam(tokenizer, frames.float())
 

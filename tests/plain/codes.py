@@ -43,6 +43,44 @@ def package_gradcam(tokenizer, frames, layer=8, batched=False):
     return np.concatenate(maps)
 
 
+INPUT_TARGETS = {
+    "decoder": lambda masked, picture, image: picture.sum(),
+    "absolute_error": lambda masked, picture, image: (picture - image).abs().mean(),
+    "squared_error": lambda masked, picture, image: (picture - image).square().mean(),
+    "sum": lambda masked, picture, image: masked.sum(),
+    "dot": lambda masked, picture, image: masked.square().sum() / 2,
+}
+
+
+def _masked(tokenizer, tokens):
+    """For each frame and position in turn, the grid (1, D, h, w) with only that code left."""
+    side = tokenizer.params.side
+    for codes in tokenizer.codebook.detach()[tokens]:
+        for position in range(side**2):
+            grid = torch.zeros(1, codes.shape[1], side, side)
+            grid[0, :, position // side, position % side] = codes[position]
+            yield grid.to(memory_format=torch.channels_last).requires_grad_()
+
+
+def autograd_input_maps(tokenizer, frames, target):
+    """At the decoder's input: a forward and a backward pass for every token."""
+    tokens, maps = tokenizer.encode(frames), []
+    images = to_images(frames).repeat_interleave(tokens.shape[1], 0)
+    for masked, image in zip(_masked(tokenizer, tokens), images, strict=True):
+        total = INPUT_TARGETS[target](masked, tokenizer.render(masked), image)
+        (gradient,) = torch.autograd.grad(total, masked)
+        maps.append((gradient.mean((2, 3), keepdim=True) * masked).sum(1).relu().detach())
+    return torch.cat(maps).unflatten(0, tokens.shape)
+
+
+def package_input_maps(tokenizer, tokens):
+    """The `grad-cam` package at the decoder's input, for the sum of the pixels, once a token."""
+    model = nn.Sequential(nn.Identity(), tokenizer.decoder)
+    with _Unscaled(model, [model[0]]) as cam:
+        maps = [cam(masked, [torch.sum]) for masked in _masked(tokenizer, tokens)]
+    return np.concatenate(maps).reshape(*tokens.shape, *maps[0].shape[1:])
+
+
 def autograd_maps(tokenizer, frames, score, layer=8):
     """`score(latents, codes, position)` is summed and differentiated, a position at a time."""
     seen = []
