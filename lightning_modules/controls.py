@@ -1,16 +1,13 @@
 """Training the small tokenizers that test K8 and K9."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pytorch_lightning as pl
 import torch
 
 from lightning_modules.trainer import make_trainer
-from rlclaims.iris import optim
-from rlclaims.iris.precision import autocast
 from rlclaims.iris.quantizer import Reviver
-from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
+from rlclaims.iris.tokenizer import Tokenizer, TokenizerOutput, tokenizer_losses
+from rlclaims.iris.update import Losses, TokenizerUpdate
 from rlclaims.studies.codebooks.controls.params import TrainControls
 from rlclaims.studies.codebooks.controls.variants import Alignment, build
 
@@ -30,26 +27,32 @@ class ControlTraining(pl.LightningModule):
         self.reviver = Reviver(params.tokenizer.codes, params.loss.revive_after)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return optim.make(self, self.params.optimization, self.params.precision)
+        frames, tiles = (torch.from_numpy(column).to(self.device) for column in self.columns)
+        plan, codebook = self.params.optimization, self.tokenizer.codebook
 
-    def training_step(self, batch: tuple[torch.Tensor, torch.Tensor], batch_idx: int) -> None:
-        frames, tiles = batch
-        with autocast(self.params.precision, self.device):
-            output = self.tokenizer(frames)
-            losses = list(tokenizer_losses(output, self.params.loss).values())
-            if self.alignment:
-                losses.append(self.params.alignment * self.alignment(output.quantized, tiles))
-        self.manual_backward(torch.stack(losses).sum())
-        optim.step(
-            self.trainer.optimizers[0], self.params.optimization, batch_idx / self.params.updates
+        def draw() -> tuple[torch.Tensor, torch.Tensor]:
+            rows = torch.randint(len(frames), (plan.batch,), device=frames.device)
+            return frames[rows], tiles[rows]
+
+        self.update = TokenizerUpdate(
+            self, plan, self.params, codebook, self.reviver, draw, self._losses
         )
-        self.reviver(self.tokenizer.codebook, output.latents, output.tokens)
+        return self.update.optimizer
+
+    def _losses(self, frames: torch.Tensor, tiles: torch.Tensor) -> tuple[Losses, TokenizerOutput]:
+        output = self.tokenizer(frames)
+        losses = tokenizer_losses(output, self.params.loss)
+        if self.alignment:
+            losses["alignment"] = self.params.alignment * self.alignment(output.quantized, tiles)
+        return losses, output
+
+    def on_train_start(self) -> None:
+        torch.manual_seed(int(np.random.default_rng(self.seed).integers(2**63)))  # for the batches
+
+    def training_step(self, number: int) -> None:
+        self.update(number / self.params.updates)
 
     def fit(self, frames: np.ndarray, tiles: np.ndarray) -> Tokenizer:
-        def batches() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-            shape = self.params.updates, self.params.optimization.batch
-            for rows in np.random.default_rng(self.seed).integers(len(frames), size=shape):
-                yield torch.from_numpy(frames[rows]), torch.from_numpy(tiles[rows])
-
-        make_trainer().fit(self, batches())
+        self.columns = frames, tiles
+        make_trainer().fit(self, iter(range(self.params.updates)))
         return self.tokenizer.eval()

@@ -18,14 +18,17 @@ from rlclaims.iris.precision import accelerator, uses_bf16
 from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.embedder import WIDTH, Embedder
 
-FRAMES_A_STEP = 256
-CROPS_A_STEP = 16
+# A CPU is fastest on what fits its cache, and a GPU on what fills it.
+FRAMES_A_STEP = {"cpu": 256, "cuda": 2048}
+CROPS_A_STEP = {"cpu": 16, "cuda": 256}
 
 
 class Frames(pl.LightningDataModule):
     def __init__(self, frames: np.ndarray, tokens: np.ndarray) -> None:
         super().__init__()
-        self.columns = [torch.from_numpy(a).split(FRAMES_A_STEP) for a in (frames, tokens)]
+        self.columns = [
+            torch.from_numpy(a).split(FRAMES_A_STEP[accelerator()]) for a in (frames, tokens)
+        ]
 
     def predict_dataloader(self) -> Iterator[tuple[torch.Tensor, ...]]:
         return zip(*self.columns, strict=True)
@@ -39,8 +42,9 @@ class Crops(pl.LightningDataModule):
         self.frames, self.boxes, self.size = frames, boxes, size
 
     def predict_dataloader(self) -> Iterator[torch.Tensor]:
-        for start in range(0, len(self.boxes), CROPS_A_STEP):
-            boxes = self.boxes[start : start + CROPS_A_STEP]
+        step = CROPS_A_STEP[accelerator()]
+        for start in range(0, len(self.boxes), step):
+            boxes = self.boxes[start : start + step]
             yield torch.from_numpy(crops.cut(self.frames, boxes, self.size))
 
 
@@ -69,11 +73,15 @@ class Embeddings(pl.LightningModule):
         super().__init__()
         self.embedder = _embedder(weights, uses_bf16(precision, accelerator()))
 
-    def predict_step(self, batch: torch.Tensor) -> np.ndarray:
-        return self.embedder(batch).cpu().numpy()
+    def predict_step(self, batch: torch.Tensor) -> None:
+        """The vectors stay on the device, so the next crops are cut while it works on these."""
+        self.vectors.append(self.embedder(batch))
 
     def of(self, frames: np.ndarray, boxes: np.ndarray, size: int) -> np.ndarray:
         if not len(boxes):
             return np.zeros((0, WIDTH), np.float16)
-        parts: Any = make_trainer().predict(self, datamodule=Crops(frames, boxes, size))
-        return np.concatenate(parts)
+        self.vectors: list[torch.Tensor] = []
+        make_trainer().predict(
+            self, datamodule=Crops(frames, boxes, size), return_predictions=False
+        )
+        return torch.cat(self.vectors).cpu().numpy()

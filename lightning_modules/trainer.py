@@ -6,6 +6,7 @@ from typing import Any
 
 import pytorch_lightning as pl
 from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.strategies import DDPStrategy
 
 from rlclaims.iris.precision import accelerator
 
@@ -14,11 +15,18 @@ for _name in ("pytorch_lightning", "lightning_fabric"):
 warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
 
 
+class Ranks(DDPStrategy):
+    """DDP's processes, without its wrapper: an `Update` averages gradients inside its own graph."""
+
+    def configure_ddp(self) -> None:
+        pass
+
+
 def make_trainer(**options: Any) -> pl.Trainer:
     defaults: dict[str, Any] = {"accelerator": accelerator(), "devices": 1, "max_epochs": 1}
+    defaults["enable_checkpointing"] = False
     return pl.Trainer(
         logger=False,
-        enable_checkpointing=False,
         enable_progress_bar=False,
         enable_model_summary=False,
         inference_mode=False,  # Grad-CAM needs gradients in its predict step

@@ -10,6 +10,7 @@ from rlclaims.codes.decoder_input import decoder_input_maps
 from rlclaims.codes.params import INPUT, InputTarget, Target
 from rlclaims.codes.protocol import CHUNK, CodeTokenizer
 from rlclaims.errors import UserError
+from rlclaims.iris.precision import exact_kernels
 from rlclaims.iris.quantizer import lookup
 
 CHUNKS = 16, 64  # frames a pass on a CPU: the fewest, and the most for a small tokenizer
@@ -49,7 +50,7 @@ def gradcam(
     maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
     if not tokenizer.codebook.is_cpu:
         size = GPU_CHUNK
-    with torch.inference_mode(False):
+    with torch.inference_mode(False), exact_kernels():
         for start in range(0, max(len(frames), 1), size):
             chunk = frames[start : start + size].to(tokenizer.codebook.device)
             chosen = None if tokens is None else tokens[start : start + size].to(chunk.device)

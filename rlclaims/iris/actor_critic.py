@@ -76,10 +76,11 @@ def actor_critic_losses(
     logits: Tensor, values: Tensor, actions: Tensor, returns: Tensor, params: Imagination
 ) -> dict[str, Tensor]:
     """Over every step but the last."""
-    policy = torch.distributions.Categorical(logits=logits[:, :-1], validate_args=False)
+    log_chances = logits[:, :-1].log_softmax(-1)
+    taken = log_chances.gather(-1, actions[..., None])[..., 0]
     advantage = (returns - values)[:, :-1]
     return {
-        "actor": -(policy.log_prob(actions) * advantage.detach()).mean(),
+        "actor": -(taken * advantage.detach()).mean(),
         "critic": advantage.square().mean(),
-        "entropy": -params.entropy * policy.entropy().mean(),
+        "entropy": params.entropy * (log_chances.exp() * log_chances).sum(-1).mean(),
     }

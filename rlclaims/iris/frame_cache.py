@@ -1,61 +1,63 @@
 """Tokens and reconstructions of stored frames, computed once while the tokenizer is frozen."""
 
-import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from rlclaims.iris.agent import Agent
+from rlclaims.iris.graphs import fused
 from rlclaims.iris.store import Store
+from rlclaims.iris.tokenizer import Tokenizer
 
-CHUNK = 32
+CPU_CHUNK = 32
 
 
-class FrameCache:
-    """Call `clear` whenever the tokenizer's weights change.
+class FrameCache(nn.Module):
+    """Every frame's tokens, and every reconstruction too if the store has at most `capacity` rows.
 
-    Every frame's tokens are kept, and up to `capacity` reconstructions, in half precision.
+    Call `clear` whenever the tokenizer's weights change, and `fill` before reading.
     """
 
-    def __init__(self, agent: Agent, store: Store, capacity: int) -> None:
-        self._agent, self._store = agent, store
-        self._device = agent.tokenizer.codebook.device
-        frame_tokens = agent.world_model.frame_tokens
-        self._tokens = torch.empty(store.rows, frame_tokens, dtype=torch.int16, device=self._device)
-        self._views = torch.empty(
-            min(capacity, store.rows), 64, 64, 3, dtype=torch.float16, device=self._device
+    def __init__(self, tokenizer: Tokenizer, store: Store, capacity: int, compiled: bool) -> None:
+        super().__init__()
+        self.tokenizer, self.store = tokenizer, store
+        self._encode, self._view = (
+            fused(tokenizer.encode, compiled),
+            fused(tokenizer.view, compiled),
         )
-        self._encoded = np.zeros(store.rows, bool)
-        self._slot = np.full(store.rows, -1)
-        self._used = 0
+        self._keeps_views = store.rows <= capacity
+        new, kept = store.frames.new_empty, store.rows * self._keeps_views
+        self._tokens = nn.Buffer(new(store.rows, tokenizer.params.side**2, dtype=torch.int16))
+        self._views = nn.Buffer(new(kept, 64, 64, 3, dtype=torch.float16))
+        self.clear()
 
     def clear(self) -> None:
-        if self._encoded.any():
-            self._encoded[:], self._slot[:], self._used = False, -1, 0
+        self._encoded = self._decoded = 0  # steps of each environment
 
-    def _chunks(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Full chunks, so that no result depends on the batch that first asked for a frame."""
-        size = min(CHUNK, self._agent.tokenizer.at_once)
-        return [np.resize(rows[start : start + size], size) for start in range(0, len(rows), size)]
+    def _chunks(self, step: int) -> Tensor:
+        """The rows from that step on, in chunks of one size: rounding can depend on the size."""
+        rows, size = self.store.rows_from(step).flatten(), self.tokenizer.at_once
+        size = min(size, CPU_CHUNK if rows.is_cpu else self.store.rows)
+        return torch.cat([rows, rows[-1:].repeat(-len(rows) % size)]).view(-1, size)
 
-    def tokens(self, rows: np.ndarray) -> Tensor:
-        for chunk in self._chunks(np.unique(rows[~self._encoded[rows]])):
-            frames = torch.from_numpy(self._store.frames[chunk]).to(self._device)
-            self._tokens[chunk] = self._agent.tokenizer.encode(frames).short()
-            self._encoded[chunk] = True
-        return self._tokens[torch.from_numpy(rows)].long()
+    def fill(self, views: bool) -> None:
+        """Catch up with the store: the tokens, and with `views` the reconstructions too."""
+        for rows in self._chunks(self._encoded):
+            self._tokens[rows] = self._encode(self.store.frames[rows]).short()
+        self._encoded = self.store.filled
+        if views and self._keeps_views:
+            for rows in self._chunks(self._decoded):
+                self._views[rows] = self._decode(rows)
+            self._decoded = self.store.filled
 
-    def views(self, rows: np.ndarray) -> Tensor:
-        """Clamped reconstructions, (*rows.shape, 3, 64, 64)."""
-        distinct, inverse = np.unique(rows, return_inverse=True)
-        held = self._slot[distinct] >= 0
-        views = self._views.new_empty(len(distinct), 64, 64, 3)
-        views[held] = self._views[self._slot[distinct[held]]]
-        missing = np.flatnonzero(~held)
-        self.tokens(distinct[missing])
-        for chunk in self._chunks(missing):
-            views[chunk] = self._agent.view(self.tokens(distinct[chunk])).permute(0, 2, 3, 1).half()
-        kept = missing[: len(self._views) - self._used]
-        self._views[self._used : self._used + len(kept)] = views[kept]
-        self._slot[distinct[kept]] = self._used + np.arange(len(kept))
-        self._used += len(kept)
-        return views[torch.from_numpy(inverse.reshape(rows.shape))].float().movedim(-1, -3)
+    def _decode(self, rows: Tensor) -> Tensor:
+        return self._view(self.tokens(rows)).permute(0, 2, 3, 1).half()
+
+    def tokens(self, rows: Tensor) -> Tensor:
+        return self._tokens[rows].long()
+
+    def views(self, rows: Tensor) -> Tensor:
+        """Clamped reconstructions, (*rows.shape, 3, 64, 64), rounded to half precision."""
+        if self._keeps_views:
+            views = self._views[rows]
+        else:
+            views = self._decode(rows.flatten()).unflatten(0, rows.shape)
+        return views.float().movedim(-1, -3)

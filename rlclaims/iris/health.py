@@ -123,7 +123,7 @@ def dream(agent: Agent, tokens: np.ndarray, actions: np.ndarray, seed: int) -> n
     world = Dream(agent.world_model, torch.from_numpy(tokens).long().to(device), actions.shape[1])
     frames = []
     for action in torch.from_numpy(actions).to(device).T:
-        frames.append(to_frames(agent.view(world.tokens)))
+        frames.append(to_frames(agent.tokenizer.view(world.tokens)))
         world.step(action)
     return torch.stack(frames, dim=1).cpu().numpy()
 

@@ -35,13 +35,29 @@ class Muon(torch.optim.AdamW):
     PyTorch's own refuses convolutions, and works in bf16 even on a CPU that must emulate it.
     """
 
-    def __init__(self, groups: list[dict[str, Any]], precision: str) -> None:
+    def __init__(self, groups: list[dict[str, Any]], plan: Optimization, precision: str) -> None:
+        self.weights = [weight for group in groups for weight in group["params"]]
+        self.plan, self.precision = plan, precision
+        # On the device, where a captured update reads it anew each time.
+        self.rate = self.weights[0].new_full((), plan.learning_rate)
         super().__init__(groups, fused=True)
-        self.precision = precision
+
+    def schedule(self, done: float) -> None:
+        """Set the learning rate for `done` of the way through a cosine decay."""
+        final = self.plan.final_rate
+        left = final + (1 - final) * (1 + math.cos(math.pi * done)) / 2
+        self.rate.fill_(self.plan.learning_rate * left)
+
+    def descend(self) -> None:
+        """Clip the gradient, take a step, and drop the gradient."""
+        nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT_NORM)
+        self.step()
+        self.zero_grad()
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
+            group |= {"lr": self.rate, "capturable": self.rate.is_cuda}  # not as last saved
             if group["muon"]:
                 self._step_matrices(group)
         super().step()
@@ -50,23 +66,21 @@ class Muon(torch.optim.AdamW):
         by_shape = defaultdict(list)
         for weight in group["params"]:
             if not (state := self.state[weight]):
-                state |= {"momentum": torch.zeros_like(weight), "step": torch.zeros(())}
+                state |= {"momentum": torch.zeros_like(weight), "step": weight.new_zeros(())}
             ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
             if uses_bf16(self.precision, weight.device.type):
                 ahead = ahead.bfloat16()
             by_shape[weight.shape].append((weight, ahead.flatten(1)))
             weight.grad = None  # so AdamW passes over it
+        kept = 1 - self.rate * group["weight_decay"]
         for alike in by_shape.values():
             weights, aheads = zip(*alike, strict=True)
-            rate = 0.2 * math.sqrt(max(aheads[0].shape)) * group["lr"]  # a step as long as Adam's
+            length = 0.2 * math.sqrt(max(aheads[0].shape))  # a step as long as Adam's
             for weight, update in zip(weights, orthogonalized(torch.stack(aheads)), strict=True):
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(update.reshape(weight.shape), alpha=rate)
+                weight.mul_(kept).addcmul_(update.reshape(weight.shape), self.rate, value=-length)
 
 
-def make(
-    network: nn.Module, plan: Optimization, precision: str, weight_decay: float = 0
-) -> torch.optim.Optimizer:
+def make(network: nn.Module, plan: Optimization, precision: str, weight_decay: float = 0) -> Muon:
     """Only linear weights decay. Embeddings, codes, biases and norms always go to Adam."""
     groups = defaultdict(list)
     for module in network.modules():
@@ -79,16 +93,6 @@ def make(
             {"params": weights, "muon": muon, "weight_decay": decay}
             for (muon, decay), weights in groups.items()
         ],
+        plan,
         precision,
     )
-
-
-def step(optimizer: torch.optim.Optimizer, plan: Optimization, done: float) -> None:
-    """Clip the gradient and take a step, `done` of the way through a cosine decay."""
-    weights = [p for group in optimizer.param_groups for p in group["params"]]
-    nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True)
-    left = plan.final_rate + (1 - plan.final_rate) * (1 + math.cos(math.pi * done)) / 2
-    for group in optimizer.param_groups:
-        group["lr"] = plan.learning_rate * left
-    optimizer.step()
-    optimizer.zero_grad()

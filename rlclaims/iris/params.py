@@ -9,7 +9,7 @@ from rlclaims.schema import Count, Index, Params, Positive, Seed, Share, Size, W
 
 Precision = Annotated[
     Literal["auto", "fp32", "bf16"],
-    Field(description="`auto` is bf16 on a CPU with bf16 instructions, and fp32 elsewhere."),
+    Field(description="`auto` is bf16 on a CPU or GPU with bf16 instructions, else fp32."),
 ]
 
 Stem = Annotated[
@@ -134,7 +134,6 @@ class Imagination(Params):
     lambda_: Share = Field(description="The λ of the λ-returns.")
     entropy: Weight = Field(description="Weight of the entropy bonus.")
     sample_rewards: bool = Field(description="Sample rewards and ends, or take their means.")
-    compiled: bool = Field(False, description="Fuse the token-by-token passes with torch.compile.")
 
 
 class Collection(Params):
@@ -150,16 +149,25 @@ class Evaluation(Params):
     temperature: Positive = Field(description="The policy's temperature.")
 
 
-class Training(Params):
-    seed: Seed = Field(description="Seeds the weights, the batches and the worlds.")
+class Execution(Params):
     precision: Precision
+    captured: bool = Field(True, description="On a GPU, replay each update as one CUDA graph.")
+    compiled: bool = Field(
+        False, description="Fuse operations with `torch.compile`, which first takes minutes."
+    )
+
+
+class Training(Execution):
+    seed: Seed = Field(description="Seeds the weights, the batches and the worlds.")
     threads: Index = Field(
         0,
         le=1024,
         description="PyTorch's CPU threads; 0 is one a core. Their number changes rounding.",
     )
     epochs: Count = Field(description="Rounds of collecting and training.")
-    cache_frames: Index = Field(description="Reconstructions kept while the tokenizer is frozen.")
+    cache_frames: Index = Field(
+        description="Reconstructions are kept if the real steps are at most this many."
+    )
     embed_codes: bool = Field(
         False, description="Start the world model's embeddings from the codebook and the grid."
     )

@@ -7,12 +7,17 @@ from typing import Protocol
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from rlclaims.envs.pool import EnvPool
 from rlclaims.iris.agent import Agent
+from rlclaims.iris.graphs import Replayed
 from rlclaims.iris.imagination import sample
+from rlclaims.iris.params import Execution
+from rlclaims.iris.precision import autocast, exact_kernels
 
 Episode = dict[str, np.ndarray]
+IN_FP32 = Execution(precision="fp32")
 
 
 class Worlds(IntEnum):
@@ -45,19 +50,43 @@ class Blind:
 class Actor:
     """The agent's policy, with a memory for each environment."""
 
-    def __init__(self, agent: Agent, envs: int, temperature: float = 1, epsilon: float = 0) -> None:
+    def __init__(
+        self,
+        agent: Agent,
+        envs: int,
+        temperature: float = 1,
+        epsilon: float = 0,
+        execution: Execution = IN_FP32,
+    ) -> None:
         self.agent, self.temperature, self.epsilon = agent, temperature, epsilon
-        self.memory = torch.stack(agent.actor_critic.blank(envs))
+        self.memory, self._precision = (
+            torch.stack(agent.actor_critic.blank(envs)),
+            execution.precision,
+        )
+        self._replayed = Replayed(self.act, self.memory.device, execution.captured)
+
+    def __call__(self, envs: np.ndarray, frames: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        inputs = map(torch.from_numpy, (envs, frames, uniform.astype(np.float32)))
+        return self._replayed(*inputs).cpu().numpy()
+
+    def _see(self, frames: Tensor) -> Tensor:
+        return self.agent.tokenizer.view(self.agent.tokenizer.encode(frames))
 
     @torch.no_grad()
-    def __call__(self, envs: np.ndarray, frames: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-        agent, device = self.agent, self.memory.device
-        images = agent.view(agent.tokenizer.encode(torch.from_numpy(frames).to(device)))
-        logits, _, memory = agent.actor_critic(images, tuple(self.memory[:, envs]))
+    def act(self, envs: Tensor, frames: Tensor, uniform: Tensor) -> Tensor:
+        with autocast(self._precision, frames.device):
+            before = tuple(self.memory[:, envs])
+            logits, _, memory = self.agent.actor_critic(self._see(frames), before)
         self.memory[:, envs] = torch.stack(memory).float()
         chances = (logits / self.temperature).softmax(-1)
-        chances = (1 - self.epsilon) * chances + self.epsilon / agent.actions
-        return sample(chances.log(), torch.from_numpy(uniform).float().to(device)).cpu().numpy()
+        chances = (1 - self.epsilon) * chances + self.epsilon / self.agent.actions
+        return sample(chances.log(), uniform)
+
+    def recall(self, frames: Tensor, real: Tensor) -> None:
+        """Take the memory that follows frames (envs, T, 64, 64, 3), those that are `real`."""
+        with exact_kernels(), autocast(self._precision, frames.device):
+            images = self._see(frames.flatten(0, 1)).unflatten(0, real.shape)
+            self.memory.copy_(torch.stack(self.agent.actor_critic.burn_in(images, real)))
 
 
 def play(pool: EnvPool, policy: Policy, seeds: Sequence[int]) -> list[Episode]:

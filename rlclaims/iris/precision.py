@@ -1,6 +1,8 @@
-"""On which device the networks run, and where they use bf16."""
+"""On which device the networks run, and with what arithmetic."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor
@@ -14,13 +16,39 @@ def accelerator() -> str:
 
 
 def uses_bf16(precision: str, device_type: str) -> bool:
-    """`auto` leaves CUDA in fp32, because bf16 has not been run on a GPU."""
-    native = device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return precision == "bf16" or (precision == "auto" and native)
+    """`auto` takes bf16 where the processor has instructions for it."""
+    if precision != "auto":
+        return precision == "bf16"
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def autocast(precision: str, device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bf16(precision, device.type))
+    kind = "cuda" if device.type == "cuda" else "cpu"  # autocast refuses the meta device
+    return torch.autocast(kind, torch.bfloat16, enabled=uses_bf16(precision, device.type))
+
+
+@contextmanager
+def exact_kernels() -> Iterator[None]:
+    """By default cuDNN rounds fp32 to TF32's ten bits, and may pick kernels that don't repeat."""
+    with torch.backends.cudnn.flags(True, benchmark=False, deterministic=True, allow_tf32=False):
+        yield
+
+
+@contextmanager
+def repeatable(device: torch.device, wanted: bool = True) -> Iterator[None]:
+    """On CUDA, only kernels whose sums always come in one order, as they do on a CPU."""
+    if device.type != "cuda":
+        yield
+        return
+    before = torch.are_deterministic_algorithms_enabled()
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    torch.use_deterministic_algorithms(wanted)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(before)
 
 
 def attend(
@@ -42,4 +70,4 @@ def for_attention(qkv: Tensor) -> Tensor:
 
 
 def full_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, enabled=False)
+    return autocast("fp32", device)

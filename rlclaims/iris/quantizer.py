@@ -44,12 +44,15 @@ class Reviver(nn.Module):
     def forward(self, codebook: Tensor, latents: Tensor, tokens: Tensor) -> None:
         if not self.patience:
             return
-        self.idle += 1
-        self.idle[tokens.flatten()] = 0
+        self.idle.add_(1).index_fill_(0, tokens.flatten(), 0)
         vectors = latents.float().permute(0, 2, 3, 1).flatten(0, 2)
-        dead = (self.idle > self.patience).nonzero()[: len(vectors), 0]
-        if len(dead):
-            # Badly served latents are likelier to be picked, as in k-means++.
-            error = (vectors - codebook[tokens.flatten()]).square().sum(1) + 1e-12
-            codebook[dead] = vectors[torch.multinomial(error, len(dead))]
-            self.idle[dead] = 0
+        # Badly served latents are likelier to be picked, as in k-means++. The largest weights over
+        # exponential noise are a draw without replacement, here of as many as could be needed.
+        error = (vectors - codebook[tokens.flatten()]).square().sum(1) + 1e-12
+        keys = error / torch.empty_like(error).exponential_()
+        picked = keys.topk(min(len(codebook), len(vectors))).indices
+        dead = self.idle > self.patience
+        turn = dead.cumsum(0) - 1
+        revived = dead & (turn < len(picked))
+        codebook.copy_(vectors[picked[turn * revived]].where(revived[:, None], codebook))
+        self.idle.masked_fill_(revived, 0)

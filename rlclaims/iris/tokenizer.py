@@ -83,6 +83,10 @@ class Tokenizer(nn.Module):
         codes = quantizer.lookup(tokens, self.codebook, self.params.side)
         return self._in_passes(self.render, codes)
 
+    def view(self, tokens: Tensor) -> Tensor:
+        """What the policy sees of a frame: its clamped reconstruction."""
+        return self.decode(tokens).clamp_(-1, 1)
+
     def cam_layers(self) -> dict[int, nn.Module]:
         return dict(zip(self.params.resolutions, self.encoder.levels, strict=True))
 

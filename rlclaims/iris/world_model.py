@@ -81,8 +81,8 @@ class WorldModel(nn.Module):
         hidden = self.transformer(steps.flatten(1, 2), skip=skip)
         at_action = hidden[:, size - skip :: size + 1]
         # A frame's last token is followed by the action, which is not the model's to predict.
-        in_step = (skip + torch.arange(hidden.shape[1])) % (size + 1)
-        before_token = hidden.index_select(1, torch.where(in_step != size - 1)[0].to(hidden.device))
+        wanted = torch.arange(max(skip - 1, 0), tokens[0].numel(), device=hidden.device)
+        before_token = hidden.index_select(1, wanted + (wanted + 1) // size - skip)
         return Prediction(
             self.token_head(before_token), self.reward_head(at_action), self.end_head(at_action)
         )

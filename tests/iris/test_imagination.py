@@ -9,10 +9,7 @@ from tests.plain.imagination import UncachedDream
 from tests.profiles import sections
 
 
-@pytest.mark.parametrize(
-    ("context", "compiled"),
-    [(2, False), (3, False), (20, False), pytest.param(3, True, marks=pytest.mark.slow)],
-)
+@pytest.mark.parametrize(("context", "compiled"), [(2, False), (3, False), (20, False), (3, True)])
 def test_cached_imagination_equals_the_full_forward_pass(context, compiled):
     torch.manual_seed(context)
     model = WorldModel(WorldModelParams(context=context, layers=2, width=32), 20, 4, 5).eval()
@@ -22,7 +19,8 @@ def test_cached_imagination_equals_the_full_forward_pass(context, compiled):
     for kind in Dream, UncachedDream:
         torch.manual_seed(0)
         dream = kind(model, start, len(actions), compiled)
-        rollouts.append([(*dream.step(action), dream.tokens) for action in actions])
+        with torch.compiler.set_stance(force_backend="aot_eager"):
+            rollouts.append([(*dream.step(action), dream.tokens) for action in actions])
     torch.testing.assert_close(*rollouts, atol=1e-4, rtol=1e-4)
 
 

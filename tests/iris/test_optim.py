@@ -42,10 +42,24 @@ def test_the_steps_are_pytorchs(name, tolerance):
         first = torch.optim.AdamW(matrices, 0.01, weight_decay=3.0)
     expected = travel(theirs, [first, torch.optim.Adam(rest, 0.01)])
     optimizer = optim.make(ours, plan(name), "fp32", weight_decay=3.0)
-    for group in optimizer.param_groups:
-        group["lr"] = 0.01
     for key, moved in travel(ours, [optimizer]).items():
         assert (moved - expected[key]).norm() < tolerance * expected[key].norm(), key
+
+
+def test_the_rate_follows_its_cosine_also_after_loading_a_saved_state():
+    layer, decaying = (
+        nn.Linear(1, 1, bias=False),
+        plan("adam").model_copy(update={"final_rate": 0.2}),
+    )
+    saved = optim.make(layer, decaying, "fp32").state_dict()
+    optimizer = optim.make(layer, decaying, "fp32")
+    optimizer.load_state_dict(saved)
+    for done, rate in (0, 0.01), (0.5, 0.006), (1, 0.002):
+        before = layer.weight.item()
+        layer.weight.sum().backward()  # under a constant gradient, Adam moves by its rate
+        optimizer.schedule(done)
+        optimizer.descend()
+        assert before - layer.weight.item() == pytest.approx(rate, rel=1e-4)
 
 
 def test_a_convolution_steps_like_the_linear_layer_that_it_equals():
@@ -55,5 +69,5 @@ def test_a_convolution_steps_like_the_linear_layer_that_it_equals():
     images = torch.randn(20, 3, 2, 2)
     for layer, inputs in (conv, images), (linear, images.flatten(1)):
         layer(inputs).square().mean().backward()
-        optim.step(optim.make(layer, plan("muon"), "fp32"), plan("muon"), 0)
+        optim.make(layer, plan("muon"), "fp32").descend()
     torch.testing.assert_close(conv.weight.flatten(1), linear.weight)

@@ -7,14 +7,15 @@ from safetensors.torch import load_file
 from torchmetrics.functional.image import lpips as reference
 from torchvision.models import vgg16
 
+from benchmarks.gpu.setting import stored
 from lightning_modules.iris import IrisTraining
 from rlclaims.artifacts.pretrained import VGG16, find_weights
 from rlclaims.envs.crafter import Crafter
-from rlclaims.envs.pool import EnvPool
-from rlclaims.iris import Agent, optim
+from rlclaims.iris import Agent
 from rlclaims.iris.learner import Learner
 from rlclaims.iris.lpips import pretrained_lpips
 from rlclaims.iris.params import AgentParams
+from rlclaims.iris.quantizer import Reviver
 from rlclaims.iris.store import Store
 from rlclaims.iris.tokenizer import Tokenizer, tokenizer_losses
 from tests.iris.toy import SETTINGS, Signal
@@ -29,9 +30,13 @@ def toy(*settings):
 
 def test_the_paper_profile_takes_an_update_of_each_network(tmp_path):
     small = [f"train_iris.{name}={{start: 0, updates: 1, batch: 2}}" for name in PHASES]
-    params = sections("paper", "train_iris.epochs=1", "train_iris.collection.steps=25", *small)[
-        "train_iris"
-    ]
+    params = sections(
+        "paper",
+        "train_iris.epochs=1",
+        "train_iris.collection.steps=25",
+        "train_iris.compiled=false",
+        *small,
+    )["train_iris"]
     training = IrisTraining(params, Crafter, tmp_path, lpips=pretrained_lpips())
     before = {name: weight.clone() for name, weight in training.agent.named_parameters()}
     after = dict(training.fit().named_parameters())
@@ -40,7 +45,7 @@ def test_the_paper_profile_takes_an_update_of_each_network(tmp_path):
 
 
 def test_the_paper_profile_takes_none_of_our_departures():
-    paper = sections("paper")["train_iris"]
+    paper = sections("paper", "train_iris.compiled=false")["train_iris"]  # which only fuses
     assert paper.agent == AgentParams()
     for part in (
         paper,
@@ -110,44 +115,62 @@ def test_the_model_does_not_depend_on_the_machines_cores(tmp_path, request):
     torch.testing.assert_close(*models, rtol=0, atol=0)
 
 
-def test_a_frame_is_encoded_once_but_never_outlives_the_weights():
-    params = toy("train_iris.tokenizer.learning_rate=0.5")
+@pytest.mark.parametrize(("capacity", "decoded"), [(128, 64), (127, 2 * 64)])
+def test_a_frame_is_encoded_once_but_never_outlives_the_weights(capacity, decoded):
+    settings = "tokenizer.learning_rate=0.5", "precision=fp32", f"cache_frames={capacity}"
+    params = toy(*(f"train_iris.{each}" for each in settings))
     torch.manual_seed(0)
-    agent = Agent(params.agent, 3)
-    learner = Learner(params, agent, Store(4, 47), EnvPool(Signal))
-    learner.collect()
-    rows, calls = np.arange(64), []
-    for network in agent.tokenizer.encoder, agent.tokenizer.decoder:
-        network.register_forward_hook(lambda module, inputs, output: calls.append(len(output)))
+    agent, store, counts = Agent(params.agent), Store(4, 32), {"encoder": 0, "decoder": 0}
+    learner = Learner(params, agent, store, Reviver(1, 0))
+    for name in counts:
+        getattr(learner.frozen.agent.tokenizer, name).register_forward_hook(
+            lambda _, __, output, name=name: counts.update({name: counts[name] + len(output)})
+        )
+    for _ in range(2):
+        store.extend(stored(4, 8))
+        learner.begin("world_model")
+        learner.begin("actor_critic")
+    rows = store.rows_from(0).flatten()
     old = learner.cache.views(rows)
-    learner.cache.views(rows[::-1].copy())
-    assert sum(calls) == 2 * 64
-    sum(learner.tokenizer_losses()[0].values()).backward()
-    optim.step(optim.make(agent.tokenizer, params.tokenizer, "fp32"), params.tokenizer, 0)
-    fresh = agent.view(agent.tokenizer.encode(torch.from_numpy(learner.store.frames[rows])))
+    torch.testing.assert_close(learner.cache.views(rows.flip(0)), old.flip(0), atol=1e-3, rtol=0)
+    assert counts == {"encoder": 64, "decoder": decoded}
+    learner.begin("tokenizer")
+    learner.updates["tokenizer"](0)
+    learner.begin("actor_critic")
+    fresh = agent.tokenizer.view(agent.tokenizer.encode(store.frames[rows]))
     torch.testing.assert_close(learner.cache.views(rows), fresh, atol=1e-3, rtol=0)
     assert not torch.allclose(old, fresh, atol=0.01)
 
 
+def two_environments(rewards):
+    store, lasts = Store(2, 6, reward_threshold=0.5), np.array([[0, 1, 0, 0], [0, 0, 0, 1]])
+    store.extend(stored(2, 4) | {"lasts": lasts, "rewards": np.array(rewards)})
+    return store
+
+
+def shares(rows):
+    return (rows.bincount(minlength=10) / len(rows)).tolist()
+
+
 def test_windows_stay_inside_their_episode():
-    store, blank = Store(2, 6), np.zeros((2, 4))
-    lasts = np.array([[0, 1, 0, 0], [0, 0, 0, 1]])
-    store.extend(
-        {
-            "frames": np.zeros((2, 4, 64, 64, 3)),
-            "actions": blank,
-            "rewards": blank,
-            "ends": blank,
-            "lasts": lasts,
-        }
-    )
-    rows, real = store.window(np.array([1, 2, 9]), np.arange(-1, 2))
+    torch.manual_seed(0)
+    store = two_environments(np.zeros((2, 4)))
+    rows, real = store.window(torch.tensor([1, 2, 9]), -1, 2)
     assert rows.tolist() == [[0, 1, 1], [2, 2, 3], [8, 9, 9]]
     assert real.tolist() == [[1, 1, 0], [0, 1, 1], [1, 1, 0]]
-    shares = np.bincount(store.draw(np.random.default_rng(0), 60_000)) / 60_000
-    assert shares == pytest.approx(
-        [1 / 6] * 4 + [0, 0] + [1 / 12] * 4, abs=0.01
-    )  # episode, then place
+    episode_then_place = pytest.approx([1 / 6] * 4 + [0, 0] + [1 / 12] * 4, abs=0.01)
+    assert shares(store.draw(60_000)) == episode_then_place
+    rows, bias = store.draw_near_rewards(60_000, 0.5, 2)  # of which there are none yet
+    assert (shares(rows), bias) == (episode_then_place, 0)
+
+
+def test_rows_near_a_reward_by_hand():
+    torch.manual_seed(0)
+    store = two_environments([[0.1, 0, -1, 0], [0, 0, 1, 0]])
+    rows, bias = store.draw_near_rewards(60_000, 0.5, 2)
+    near = [0, 0, 1 / 2, 0, 0, 0, 0, 1 / 4, 1 / 4, 0]  # row 2 begins its episode
+    assert shares(rows[:30_000]) == pytest.approx(near, abs=0.01)
+    assert bias == pytest.approx(np.log(1 + (1 / 3) / (2 / 8)))
 
 
 @pytest.mark.parametrize("share", [0.0, 0.3])
@@ -169,12 +192,11 @@ def test_drawing_near_rewards_does_not_make_them_look_likelier(share, tmp_path):
     )
     training = IrisTraining(toy(*(f"train_iris.{s}" for s in settings)), Lottery, tmp_path)
     model, store = training.fit().world_model, training.learner.store
-    rows = np.arange(0, store.rows, 5)[:, None]
-    logits = model(training.learner.cache.tokens(rows), torch.from_numpy(store.actions[rows]))
+    rows = torch.arange(0, store.rows, 5)[:, None]
+    logits = model(training.learner.cache.tokens(rows), store.actions[rows])
     chance = logits.reward_logits.softmax(-1)[..., 2].mean().item()
-    assert chance == pytest.approx(store.rewards.mean(), abs=0.02)  # uncorrected, it is 0.18
+    assert chance == pytest.approx(store.rewards.mean().item(), abs=0.02)  # uncorrected, it is 0.18
 
 
 def test_a_million_steps_fit_in_16_gb():
-    arrays = [a for a in vars(Store(1, 1000)).values() if isinstance(a, np.ndarray)]
-    assert 1000 * sum(a.nbytes for a in arrays) < 13e9
+    assert 1000 * sum(column.nbytes for column in Store(1, 1000).buffers()) < 13e9

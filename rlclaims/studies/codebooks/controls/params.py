@@ -5,15 +5,14 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from rlclaims.envs.screen import TILES, UNIT
-from rlclaims.iris.params import Optimization, Precision, TokenizerLoss, TokenizerParams
-from rlclaims.schema import Count, Params, Positive, Size
+from rlclaims.iris.params import Execution, Optimization, TokenizerLoss, TokenizerParams
+from rlclaims.schema import Count, Positive, Size
 
 VARIANTS = ("plain", "local", "aligned")
 
 
-class TrainControls(Params):
+class TrainControls(Execution):
     seeds: Annotated[Size, Field(le=100, description="Training seeds for each variant.")]
-    precision: Precision
     frames: Count = Field(description="Training frames at most, from half the episodes.")
     updates: Count = Field(description="Updates for each tokenizer.")
     tokenizer: TokenizerParams

@@ -40,5 +40,5 @@ class Alignment(nn.Module):
 
     def forward(self, quantized: Tensor, tiles: Tensor) -> Tensor:
         codes = quantized.flatten(2)[:, :, self.covering]
-        logits = torch.einsum("ndt,tdc->nct", codes, self.weight).float() + self.bias
-        return F.cross_entropy(logits, self.labels[tiles.flatten(1).long()])
+        logits = torch.einsum("ndt,tdc->ntc", codes, self.weight).float() + self.bias.T
+        return F.cross_entropy(logits.flatten(0, 1), self.labels[tiles.flatten().long()])

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 from torchvision.models import resnet50
 
+from rlclaims.iris.precision import exact_kernels
+
 WIDTH = 2048
 
 
@@ -35,6 +37,7 @@ class Embedder(nn.Module):
         self.resnet.to(dtype)
 
     @torch.no_grad()
+    @exact_kernels()
     def forward(self, crops: Tensor) -> Tensor:
         images = ((crops - self.mean) / self.deviation).permute(0, 3, 1, 2)
         return self.resnet(self.stem(images).to(self.body_dtype)).half()
