@@ -6,6 +6,12 @@ FROM ${BASE_IMAGE}
 # Under `docker run --user` the uid has no name and no home.
 ENV PATH=/opt/venv/bin:$PATH USER=rlclaims HOME=/tmp HF_HOME=/runs/docker-cache
 
+# torch.compile builds its kernels with g++, against the headers that come with this Python.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends g++ \
+    && rm -rf /var/lib/apt/lists/*
+
 RUN --mount=type=bind,target=/src \
     python3 -m venv /opt/venv \
     && pip install --no-cache-dir --no-deps -r /src/requirements.lock \

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from rlclaims.envs.screen import UNIT
 from rlclaims.iris.autoencoder import stem
 from rlclaims.iris.params import ActorCriticParams, Imagination
+from rlclaims.iris.precision import full_precision
 
 Memory = tuple[Tensor, Tensor]
 
@@ -44,11 +45,12 @@ class ActorCritic(nn.Module):
         for conv in self.convs:
             images = conv(images)
             images = F.relu(F.max_pool2d(images, 2) if self.pools else images)
-        if self.recurrent:
-            hidden, _ = memory = self.lstm(images.flatten(1), memory)
-        else:
-            hidden = F.relu(self.plain(images.flatten(1)))
-        return self.actor(hidden).float(), self.critic(hidden).float()[:, 0], memory
+        features = images.flatten(1)
+        hidden = (features if self.recurrent else F.relu(self.plain(features))).float()
+        with full_precision(hidden.device):  # bf16 would lose small changes of memory or value
+            if self.recurrent:
+                hidden, _ = memory = self.lstm(hidden, memory)
+            return self.actor(hidden), self.critic(hidden)[:, 0], memory
 
     @torch.no_grad()
     def burn_in(self, images: Tensor, real: Tensor) -> Memory:

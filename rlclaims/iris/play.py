@@ -77,7 +77,7 @@ class Actor:
         with autocast(self._precision, frames.device):
             before = tuple(self.memory[:, envs])
             logits, _, memory = self.agent.actor_critic(self._see(frames), before)
-        self.memory[:, envs] = torch.stack(memory).float()
+        self.memory[:, envs] = torch.stack(memory)
         chances = (logits / self.temperature).softmax(-1)
         chances = (1 - self.epsilon) * chances + self.epsilon / self.agent.actions
         return sample(chances.log(), uniform)

@@ -30,7 +30,8 @@ class OffTheHost(TorchDispatchMode):
     """The meta device refuses to be read. This also refuses any tensor that is not on it."""
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **kwargs or {})
+        adam = function.overloadpacket is torch.ops.aten._fused_adamw_  # it has no meta kernel
+        result = None if adam else function(*args, **kwargs or {})
         tensors = [t for t in tree_leaves((args, kwargs, result)) if isinstance(t, torch.Tensor)]
         assert all(tensor.is_meta for tensor in tensors), f"{function} uses a host tensor"
         return result
