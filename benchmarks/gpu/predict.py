@@ -17,7 +17,8 @@ from benchmarks.gpu.setting import Row, Setting, check, played
 from benchmarks.timing import seconds
 from lightning_modules.predict import Embeddings, Heatmaps
 from rlclaims.codes.params import GradCam
-from rlclaims.iris.tokenizer import Tokenizer
+from rlclaims.codes.protocol import encode
+from rlclaims.iris.published import published_tokenizer
 
 CHECKED = 8  # frames or crops, since the CPU does them too
 
@@ -31,15 +32,15 @@ def _rate(count: int, work: Callable[[], object]) -> float:
 
 
 def heatmaps(setting: Setting) -> Iterator[Row]:
-    torch.manual_seed(0)
-    sizes = setting.section("paper", "train_iris").agent.tokenizer
-    module = Heatmaps(Tokenizer(sizes).eval(), GradCam(target="dot", layer=None))
-    count = CHECKED if setting.tiny else 4096
+    """Of the published tokenizer, with the tokens of an earlier stage."""
+    count, checked = (1, 1) if setting.tiny else (4096, CHECKED)
     frames = played()["frames"][np.arange(count) * 37 % len(played()["frames"])]
-    tokens = np.random.default_rng(0).integers(sizes.codes, size=(count, sizes.side**2))
-    found = module.of(frames, tokens)["maps"][:CHECKED]
+    tokenizer = published_tokenizer()
+    tokens = encode(tokenizer.to(setting.device), frames)
+    module = Heatmaps(tokenizer, GradCam(target="dot", layer=8))
+    found = module.of(frames, tokens)["maps"][:checked]
     with _on_cpu():
-        expected = module.of(frames[:CHECKED], tokens[:CHECKED])["maps"]
+        expected = module.of(frames[:checked], tokens[:checked])["maps"]
     yield check("Grad-CAM's maps − the CPU's, of their peak", abs(found - expected).max(), 1e-3)
     rate = _rate(count, partial(module.of, frames, tokens))
     yield setting.timing(f"Grad-CAM, {count:,} frames", rate, "frames a second", "at least", 3000)

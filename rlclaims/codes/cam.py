@@ -26,6 +26,7 @@ def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
     return layer
 
 
+@exact_kernels()
 def gradcam(
     tokenizer: CodeTokenizer,
     frames: Tensor,
@@ -50,7 +51,7 @@ def gradcam(
     maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
     if not tokenizer.codebook.is_cpu:
         size = GPU_CHUNK
-    with torch.inference_mode(False), exact_kernels():
+    with torch.inference_mode(False):
         for start in range(0, max(len(frames), 1), size):
             chunk = frames[start : start + size].to(tokenizer.codebook.device)
             chosen = None if tokens is None else tokens[start : start + size].to(chunk.device)
