@@ -62,10 +62,9 @@ class Rule:
         return " and ".join(sides)
 
     def __str__(self) -> str:
-        refuted = (
-            "" if self.refuted_below is None else f"; contradicted under {self.refuted_below:g}"
-        )
-        return self.needs + refuted
+        if self.refuted_below is None:
+            return self.needs
+        return f"{self.needs}; failing that, contradicted if wholly under {self.refuted_below:g}"
 
 
 @dataclass(frozen=True)
@@ -76,81 +75,108 @@ class Part:
     area: Estimate | None = None  # the same comparison by area under the learning curve
     words: Callable[[Estimate], str] | None = None  # what an estimate says: "PER is ahead by 1.5"
     untested: str = ""  # why it gets no verdict, such as runs that the parameters leave out
+    unsettled: str = ""  # why it is inconclusive whatever its interval
 
-    def verdict(self, alpha: float = ALPHA) -> str:
-        return NOT_TESTED if self.untested else self.rule.judge(self.interval(alpha))
+    def verdict(self, refuting_alpha: float = ALPHA) -> str:
+        """It holds by its 95% interval. Failing that, the one at `refuting_alpha` may refute it."""
+        if self.untested:
+            return NOT_TESTED
+        if self.unsettled:
+            return INCONCLUSIVE
+        if self.rule.judge(self.interval(ALPHA)) == HOLDS:
+            return HOLDS
+        refuted = self.rule.judge(self.interval(refuting_alpha)) == CONTRADICTED
+        return CONTRADICTED if refuted else INCONCLUSIVE
 
     def finding(self) -> str:
         """A clause in plain words."""
-        found = self.interval(ALPHA)
+        found, reason = self.interval(ALPHA), self.untested or self.unsettled
         if isnan(found.value):
-            return f"{self.measure}: {self.untested or 'undefined'}"
+            return f"{self.measure}: {reason or 'undefined'}"
         if self.words:
-            return self.words(found)
-        return (
-            f"{self.measure} is {found.value:.3g} (from {found.low:.3g} to {found.high:.3g}), "
-            f"where the claim needs {self.rule.needs}"
-        )
+            said = self.words(found)
+        else:
+            said = (
+                f"{self.measure} is {found.value:.3g} (from {found.low:.3g} to {found.high:.3g}), "
+                f"where the claim needs {self.rule.needs}"
+            )
+        return f"{said}, but {reason}" if reason else said
 
 
-def combine(parts: list[Part], holm: bool) -> str:
-    """Holds if all parts do, and is contradicted if one is.
-
-    Holm's steps are on intervals: of m parts, one must pass at α/m, two at α/(m − 1), and so on.
-    """
-    if not parts:
-        return NOT_TESTED
-    levels = [ALPHA / n if holm else ALPHA for n in range(len(parts), 0, -1)]
-    verdicts = [[part.verdict(level) for part in parts] for level in levels]
-    if CONTRADICTED in verdicts[0]:
-        return CONTRADICTED
-    if NOT_TESTED in verdicts[0]:
-        return NOT_TESTED
-    return HOLDS if all(v.count(HOLDS) > step for step, v in enumerate(verdicts)) else INCONCLUSIVE
+def combine(verdicts: list[str]) -> str:
+    """A claim's verdict from its parts': it holds if all do, and is contradicted if one is."""
+    order = CONTRADICTED, NOT_TESTED, INCONCLUSIVE, HOLDS
+    return min(verdicts, key=order.index, default=NOT_TESTED)
 
 
 def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{clause[0].upper()}{clause[1:].removesuffix('.')}."
 
 
 @dataclass
 class Claim:
+    """Its verdict is computed from those shown for its parts, so that the two never disagree.
+
+    That all of m parts hold needs no correction. That one of them fails has m chances, so a
+    `corrected` claim's parts are contradicted only at the level 5%/m.
+    """
+
     id: str
     statement: str
     paper_value: str
     parts: list[Part]
     evidence: list[str]  # files, relative to reports/
-    holm: bool = False
+    corrected: bool = False
     notes: list[str] = field(default_factory=list)
     finding: str = ""  # one sentence: what we found, and why that verdict. By default, a part's
-    verdict: str = field(init=False)
+    scale: str = ""  # of the runs behind it
+    unsettled: str = ""  # why it and its parts are inconclusive whatever the intervals
+    untested: str = ""  # why it and its parts are not tested
+    beside: dict[str, Any] = field(default_factory=dict)  # copied into its record
 
-    def __post_init__(self) -> None:
-        self.verdict = combine(self.parts, self.holm)
+    @property
+    def refuting_alpha(self) -> float:
+        return ALPHA / len(self.parts) if self.corrected and self.parts else ALPHA
 
-    def record(self, paper: str, scale: str, tested: bool) -> dict[str, Any]:
+    @property
+    def _imposed(self) -> str:
+        return NOT_TESTED if self.untested else INCONCLUSIVE if self.unsettled else ""
+
+    @property
+    def part_verdicts(self) -> list[str]:
+        return [self._imposed or part.verdict(self.refuting_alpha) for part in self.parts]
+
+    @property
+    def verdict(self) -> str:
+        return self._imposed or combine(self.part_verdicts)
+
+    def _correction_notes(self) -> list[str]:
+        """One for each part whose 95% interval, which is the one shown, would contradict it."""
+        return [
+            f"The 95% interval of “{part.measure}” would contradict it, but not the "
+            f"{1 - self.refuting_alpha:.2%} interval that a claim of {len(self.parts)} parts needs."
+            for part, verdict in zip(self.parts, self.part_verdicts, strict=True)
+            if not self._imposed and verdict == INCONCLUSIVE and part.verdict() == CONTRADICTED
+        ]
+
+    def record(self, paper: str, tested: bool) -> dict[str, Any]:
         """The entry in claims.json. Its headline value is the first part that decides it."""
         parts: list[dict[str, Any]] = [
             {
                 "measure": part.measure,
                 **part.interval(ALPHA)._asdict(),
                 "rule": str(part.rule),
-                "verdict": part.verdict() if tested else NOT_TESTED,
+                "verdict": verdict if tested else NOT_TESTED,
                 "area": part.area,
                 "finding": part.finding(),
             }
-            for part in self.parts
+            for part, verdict in zip(self.parts, self.part_verdicts, strict=True)
         ]
-        strictest = ALPHA / len(parts) if self.holm and parts else ALPHA
-        ranked = sorted(
-            zip(self.parts, parts, strict=True),
-            key=lambda p: (p[0].verdict(strictest) != self.verdict, p[1]["verdict"] == HOLDS),
-        )
-        lead: dict[str, Any] = ranked[0][1] if ranked else {"measure": None, "value": nan}
-        finding = self.finding or sentence(lead.get("finding", "nothing was run that bears on it"))
-        notes = list(self.notes) if tested else []
-        if tested and self.verdict != combine(self.parts, False) and self.holm:
-            notes.append("The 95% intervals would decide this, but not after Holm's correction.")
+        # Under an imposed verdict, that is the part which would have decided it.
+        own = [part.verdict(self.refuting_alpha) for part in self.parts]
+        lead = parts[own.index(combine(own))] if parts else {"measure": None, "value": nan}
+        clause = self.untested or self.unsettled or lead.get("finding", "nothing run bears on it")
+        finding = self.finding or sentence(clause)
         return {
             "id": self.id,
             "paper": paper,
@@ -159,10 +185,11 @@ class Claim:
             "measure": lead["measure"],
             "our_value": lead["value"],
             "interval": None if isnan(lead["value"]) else [lead["low"], lead["high"]],
-            "scale": scale,
+            "scale": self.scale,
             "verdict": self.verdict if tested else NOT_TESTED,
             "finding": finding if tested else "This run is too small to test the claim.",
             "evidence": self.evidence,
             "parts": parts,
-            "notes": notes,
+            "notes": [*self.notes, *self._correction_notes()] if tested else [],
+            "beside": self.beside,
         }

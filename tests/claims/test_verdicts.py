@@ -1,16 +1,11 @@
-"""The verdict machinery, on made-up data."""
+"""The verdict machinery, on made-up intervals."""
 
 import numpy as np
-import pandas as pd
 import pytest
+from scipy.stats import norm
 
-from rlclaims import stats
-from rlclaims.claims import scale
 from rlclaims.errors import UserError
 from rlclaims.stats import Estimate
-from rlclaims.studies.cer import claims as cer
-from rlclaims.studies.cer.params import ALGORITHMS
-from rlclaims.studies.codebooks import claims as codebooks
 from rlclaims.verdicts import (
     CONTRADICTED,
     HOLDS,
@@ -20,56 +15,37 @@ from rlclaims.verdicts import (
     Claim,
     Part,
     Rule,
-    combine,
     look_up,
 )
-from tests.profiles import sections
+
+BEATS, LIKE = Rule(low=0, refuted_below=0.5), Rule(-0.5, 0.5, inclusive=True)
 
 
-def seeds(rng, gain):
-    """All-or-nothing runs, as in the real grids. CER succeeds more often by `gain`."""
-    tables = []
-    for experiment in "exp1", "exp2", "exp3", "exp4":
-        for algorithm in ALGORITHMS:
-            won = rng.random(100) < 0.5 + gain * (algorithm == "cer")
-            values = dict.fromkeys(
-                ["final_return", "area", "gap_before", "gap_after", "probes_held"], 10.0 * won
-            )
-            keys = {
-                "reading": "literal",
-                "experiment": experiment,
-                "algorithm": algorithm,
-                "seed": range(100),
-            }
-            tables.append(
-                pd.DataFrame(keys | values | {"optimal": won, "first_separated": 99 * ~won})
-            )
-    return pd.concat(tables, ignore_index=True)
+def part(value, error, rule=BEATS, **more):
+    def interval(alpha):
+        reach = error * norm.isf(alpha / 2)
+        return Estimate(value, value - reach, value + reach)
+
+    return Part(f"m{value}", interval, rule, **more)
 
 
-@pytest.mark.parametrize(("gain", "verdict"), [(0.5, HOLDS), (-0.4, CONTRADICTED)])
-def test_a_true_effect_holds_and_a_reversed_one_is_contradicted(gain, verdict):
-    found = {claim.id: claim.verdict for claim in cer.claims(seeds(np.random.default_rng(0), gain))}
-    assert (found["R1"], found["R3"]) == (verdict, verdict)
-    assert found["R6"] == found["R7"] == NOT_TESTED
+def record(*parts, tested=True, **more):
+    return Claim("T1", "", "", list(parts), [], **{"corrected": True} | more).record("", tested)
 
 
-def test_no_effect_is_called_a_difference_no_more_often_than_the_level(monkeypatch):
-    monkeypatch.setattr(stats, "DRAWS", 1000)
-    runs = 10 * np.random.default_rng(1).integers(2, size=(1000, 2, 100))
-    called = [cer.BEATS.judge(stats.bootstrap(a - b)) == HOLDS for a, b in runs]
-    assert 0.005 < np.mean(called) < 0.04  # one side of a 95% interval is 2.5%
+def verdicts(entry):
+    return entry["verdict"], [each["verdict"] for each in entry["parts"]]
 
 
 @pytest.mark.parametrize(
     ("rule", "low", "high", "verdict"),
     [
-        (cer.BEATS, 0.1, 0.3, HOLDS),
-        (cer.BEATS, 0, 0.4, CONTRADICTED),
-        (cer.BEATS, -1, 0.6, INCONCLUSIVE),
-        (cer.LIKE, -2, 1, HOLDS),
-        (cer.LIKE, 1, 3, INCONCLUSIVE),
-        (cer.LIKE, -4, -2.1, CONTRADICTED),
+        (BEATS, 0.1, 0.3, HOLDS),
+        (BEATS, 0, 0.4, CONTRADICTED),
+        (BEATS, -1, 0.6, INCONCLUSIVE),
+        (LIKE, -0.5, 0.2, HOLDS),
+        (LIKE, 0.3, 3, INCONCLUSIVE),
+        (LIKE, -4, -0.6, CONTRADICTED),
         (Rule(high=10, inclusive=True), 10, 10, HOLDS),
         (Rule(high=0.05), 0.05, 0.06, CONTRADICTED),
         (Rule(low=0), np.nan, np.nan, INCONCLUSIVE),
@@ -79,77 +55,58 @@ def test_rules_by_hand(rule, low, high, verdict):
     assert rule.judge(Estimate((low + high) / 2, low, high)) == verdict
 
 
+def test_parts_that_hold_at_95_percent_hold_though_a_wider_interval_would_refute_them():
+    assert verdicts(record(*[part(0.2, 0.1)] * 3)) == (HOLDS, [HOLDS] * 3)
+
+
+def test_a_part_is_contradicted_only_at_the_corrected_level():
+    parts = part(3, 0.1), part(0.08, 0.2)  # upper ends: 0.47 at 95%, and 0.53 at 97.5%
+    entry = record(*parts)
+    assert verdicts(entry) == (INCONCLUSIVE, [HOLDS, INCONCLUSIVE])
+    assert "97.50%" in entry["notes"][0]
+    entry = record(*parts, corrected=False)
+    assert verdicts(entry) == (CONTRADICTED, [HOLDS, CONTRADICTED])
+    assert (entry["measure"], entry["notes"]) == ("m0.08", [])
+
+
+def test_parts_never_disagree_with_their_claim():
+    random, seen = np.random.default_rng(0), set()
+    for _ in range(200):
+        parts = [
+            part(random.normal(0.3, 0.3), random.uniform(0.05, 0.3), random.choice([BEATS, LIKE]))
+            for _ in range(random.integers(1, 5))
+        ]
+        entry = record(*parts)
+        verdict, shown = verdicts(entry)
+        assert (verdict == HOLDS) == (set(shown) == {HOLDS})
+        assert (verdict == CONTRADICTED) == (CONTRADICTED in shown)
+        assert entry["measure"] == parts[shown.index(verdict)].measure
+        seen.add(verdict)
+    assert len(seen) == 3
+
+
 @pytest.mark.parametrize(
-    ("p_values", "verdict"),
-    [
-        ([0.01, 0.02, 0.04], HOLDS),
-        ([0.02, 0.02, 0.02], INCONCLUSIVE),
-        ([0.01, 0.03, 0.03], INCONCLUSIVE),
-    ],
+    ("reason", "verdict"), [("unsettled", INCONCLUSIVE), ("untested", NOT_TESTED)]
 )
-def test_holms_steps_by_hand(p_values, verdict):
-    parts = [Part("", lambda alpha, p=p: Estimate(1, alpha - p, 2), Rule(low=0)) for p in p_values]
-    assert combine(parts, holm=True) == verdict
-    assert combine(parts, holm=False) == HOLDS
+def test_a_reason_overrides_the_intervals(reason, verdict):
+    entry = record(part(3, 0.1), part(-3, 0.1), **{reason: "one code is used"})
+    assert verdicts(entry) == (verdict, [verdict] * 2)
+    assert entry["finding"] == "One code is used."
+    entry = record(part(3, 0.1), part(-3, 0.1, **{reason: "one code is used"}))
+    assert verdicts(entry) == (verdict, [HOLDS, verdict])
+    assert entry["finding"].endswith("but one code is used.")
 
 
-def test_k1_is_inconclusive_if_no_reading_recovers_it_and_the_rest_say_so():
-    names = [each.name for stated in codebooks.STATEMENTS for each in stated.needs]
-    found = dict.fromkeys(
-        [*names, "median_box_excess", "box_consistent_codes"], stats.estimate([np.nan])
-    )
-    found |= {"zero_share": Estimate(0.1, 0.09, 0.11), "coverage": Estimate(0.5, 0.4, 0.6)}
-    readings = pd.DataFrame([{"reading": "default"} | dict.fromkeys(codebooks.SWEPT, CONTRADICTED)])
-    claims = {claim.id: claim for claim in codebooks.claims(found, readings, ["psnr"])}
-    assert (claims["K1"].verdict, claims["K7"].verdict) == (INCONCLUSIVE, CONTRADICTED)
-    assert "not recovered its method" in claims["K7"].notes[0]
-    assert "unhealthy" in claims["K11"].notes[-1]
-    assert not any(
-        "unhealthy" in note for note in claims["K8"].notes
-    )  # it has tokenizers of its own
-
-
-def test_the_scale_follows_the_parameters_and_not_the_profiles_name():
-    def scales(*settings):
-        found, source = sections("paper", *settings), {"name": None, "published_architecture": True}
-        study = [found[name] for name in ("train_iris", "collect", "embed")]
-        return scale.codebook_scale("paper", source, *study), scale.cer_scale(found["train_cer"])
-
-    assert scales() == ("at the paper's scale", "at the paper's scale, verdicts on 400 seeds")
-    reduced = scales("train_iris.epochs=100", "train_cer.learning.batch=64")
-    assert reduced == (
-        "in our reduced model",
-        "at a reduced or changed scale, verdicts on 400 seeds",
-    )
-
-
-def test_the_readings_under_which_cer_wins_come_from_the_table():
-    rows = [
-        ("literal", "exp1", 1, 2),
-        ("a", "exp1", 1, 2),
-        ("a", "exp2", -1, 2),
-        ("b", "exp2", -2, -1),
-    ]
-    table = pd.DataFrame(
-        rows, columns=["reading", "experiment", "difference_low", "difference_high"]
-    )
-    (note,) = cer.other_readings(table.assign(baseline="dqn", exploratory=False))
-    assert "beats DQN under a (exp1); it loses under b (exp2). These are 3 intervals" in note
+def test_a_run_too_small_gets_no_verdict_and_keeps_its_estimates():
+    entry = record(part(3, 0.1), tested=False, scale="tiny", beside={"other": 1})
+    assert verdicts(entry) == (NOT_TESTED, [NOT_TESTED])
+    assert (entry["our_value"], entry["scale"], entry["beside"]) == (3, "tiny", {"other": 1})
 
 
 def test_a_missing_estimate_is_an_error_and_an_undefined_one_is_inconclusive():
-    def claim(name):
-        part = Part("the share", lambda alpha: look_up({"share": UNDEFINED}, name), Rule(low=0))
-        return Claim("T1", "", "", [part], [])
+    def entry(name):
+        return record(Part("the share", lambda alpha: look_up({"share": UNDEFINED}, name), BEATS))
 
-    assert claim("share").verdict == INCONCLUSIVE
+    assert entry("share")["verdict"] == INCONCLUSIVE
     with pytest.raises(UserError, match="`shore`"):
-        claim("shore")
-
-
-def test_runs_that_were_left_out_give_no_verdict():
-    table = seeds(np.random.default_rng(0), 0.5).query("algorithm != 'per'")
-    entry = cer.claims(table)[0].record("", "", tested=True)
-    assert [part["verdict"] for part in entry["parts"]] == [HOLDS, NOT_TESTED, HOLDS]
-    assert entry["verdict"] == NOT_TESTED
-    assert "leave out" in entry["finding"]
+        entry("shore")

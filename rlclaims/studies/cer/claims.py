@@ -70,7 +70,7 @@ def claims(table: pd.DataFrame) -> list[Claim]:
     optimal = seeds.of("exp3", "cer", "optimal")
     success = partial(stats.proportion, int(optimal.sum()), len(optimal))
     experiments = table["experiment"].unique()
-    claim = partial(Claim, holm=True)
+    claim = partial(Claim, corrected=True)
     return [
         claim(
             "R1",
