@@ -1,26 +1,28 @@
-"""Play held-out episodes with the trained agent."""
+"""Play held-out episodes with the agent, or replay the published ones."""
 
 from pathlib import Path
 
-from rlclaims.artifacts.arrays import Arrays
-from rlclaims.artifacts.layout import EPISODES, MODELS
+from rlclaims.artifacts.arrays import Arrays, read_arrays
+from rlclaims.artifacts.layout import AGENT, EPISODES
 from rlclaims.artifacts.shards import write_shards
-from rlclaims.iris.precision import accelerator
+from rlclaims.device import accelerator
+from rlclaims.iris.checkpoint import load_agent
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.codebooks import episodes
 from rlclaims.studies.codebooks.params import Collect
-from rlclaims.studies.codebooks.subject import load_subject
+from rlclaims.studies.codebooks.shipped import shipped
 
 
-def shard(models: Path, numbers: range, params: Collect) -> Arrays:
-    return episodes.collect(load_subject(models, accelerator()), numbers, params)
+def shard(agent: Path, numbers: range, params: Collect) -> Arrays:
+    script = read_arrays(shipped("episodes.npz"), "script") if params.published else None
+    return episodes.collect(load_agent(agent).to(accelerator()), numbers, params, script)
 
 
 def main(run: Stage) -> None:
     params = run.params(Collect)
-    jobs = [(MODELS.absolute(), numbers, params) for numbers in episodes.groups(params)]
-    stored = write_shards(EPISODES, "episodes", run.fan_out("episodes", shard, jobs))
-    run.log({"frames": len(stored)})
+    jobs = [(AGENT.absolute(), numbers, params) for numbers in episodes.groups(params)]
+    parts = run.fan_out("episodes", shard, jobs, accelerator())
+    run.log({"frames": len(write_shards(EPISODES, "episodes", parts))})
 
 
 if __name__ == "__main__":

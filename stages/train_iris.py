@@ -1,14 +1,16 @@
-"""Train IRIS on Crafter, or take the user's model in its place."""
+"""Train IRIS on Crafter, or take a trained agent in its place."""
+
+import hashlib
 
 import pandas as pd
 
 from lightning_modules.iris import IrisTraining, Row
-from rlclaims.artifacts.layout import INPUTS, MODELS, results
+from rlclaims.artifacts.layout import AGENT, INPUTS, results
 from rlclaims.artifacts.tables import write_json, write_table
 from rlclaims.envs.crafter import Crafter
 from rlclaims.iris.checkpoint import load_crafter_agent, save_agent
 from rlclaims.iris.lpips import pretrained_lpips
-from rlclaims.iris.params import AgentParams, TrainIris
+from rlclaims.iris.params import TrainIris
 from rlclaims.pipeline.progress import progress
 from rlclaims.pipeline.stage import Stage, run_stage
 
@@ -30,21 +32,16 @@ def train(run: Stage, params: TrainIris) -> IrisTraining:
 
 def main(run: Stage) -> None:
     params = run.params(TrainIris)
-    agent, name, history = None, params.factory, pd.DataFrame(columns=["epoch"])
     if params.checkpoint:
         path = INPUTS / params.checkpoint
-        agent, name = load_crafter_agent(path), path.resolve().name
-    elif not params.factory:
+        agent, history = load_crafter_agent(path), pd.DataFrame(columns=["epoch"])
+        source = {"name": path.resolve().name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+    else:
         training = train(run, params)
-        agent, history = training.agent, pd.DataFrame(training.history)
+        agent, history, source = training.agent, pd.DataFrame(training.history), {}
     if run.primary:
-        if agent:
-            save_agent(agent, MODELS / "agent.pt")
-        published = agent is not None and agent.params == AgentParams()
-        source = {"name": name, "factory": params.factory, "published_architecture": published}
+        save_agent(agent, AGENT)
         write_json(results("train_iris") / "source.json", source)
-        # A factory's weights are not stored, so this is how later stages see that it has changed.
-        write_json(MODELS / "source.json", source | {"revision": params.factory and run.hash})
         write_table(results("train_iris") / "training.csv", history)
 
 

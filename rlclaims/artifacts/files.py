@@ -23,6 +23,13 @@ def writing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def update_text(path: Path, text: str) -> None:
+    """A file that already says so is left as it is."""
+    if not path.exists() or path.read_text("utf-8") != text:
+        with writing(path) as scratch:
+            scratch.write_text(text, "utf-8")
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     if not path.is_file():

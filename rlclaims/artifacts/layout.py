@@ -3,20 +3,28 @@
 from pathlib import Path
 
 INPUTS = Path("inputs")
-MODELS = Path("models")
+AGENT = Path("models/agent.pt")
 EPISODES = Path("data/episodes")
+WEIGHTS = Path("data/weights.npz")
+TOKENIZER = Path("data/tokenizer")
+MODELS = Path("data/models")  # this and the next four have a folder for each model
 HEATMAPS = Path("data/heatmaps")
 CROPS = Path("data/crops")
+SCORES = Path("data/scores")
 GROUNDING = Path("data/grounding")
-RESAMPLES = Path("data/resamples.npz")
 CONTROLS = Path("data/controls")
+RESULTS = Path("data/results")
+PROVENANCE = Path("data/provenance")
+FINGERPRINTS = Path("data/fingerprints")
 REPORTS = Path("reports")
-PROVENANCE = REPORTS / "provenance"
+MANIFESTS = REPORTS / "manifests"
+KEPT = Path("kept")
+STATE = Path(".rlclaims")
 
 
 def results(stage: str) -> Path:
-    """The small tables of a stage, from which every verdict and figure is made."""
-    return REPORTS / "data" / stage
+    """A stage's small tables, from which verdicts and figures are made: `ground/small`, say."""
+    return RESULTS / stage
 
 
 def replay_runs(experiment: str, reading: str, algorithm: str) -> Path:

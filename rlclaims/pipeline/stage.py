@@ -8,88 +8,89 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from joblib.externals.loky import get_reusable_executor
 
-from rlclaims.artifacts.layout import PROVENANCE, results
+from rlclaims.artifacts.layout import PROVENANCE, REPORTS, STATE, results
 from rlclaims.artifacts.tables import read_table, write_json
 from rlclaims.errors import UserError
-from rlclaims.pipeline import fanout, machine, params
-from rlclaims.pipeline.tracking import STAGE_LOCK, STATE, Tracker
+from rlclaims.pipeline import fanout, machine, ownership, params, plan
+from rlclaims.pipeline.fingerprints import Sources
+from rlclaims.pipeline.tracking import Tracker, stage_lock
 from rlclaims.schema import Params
 
 Section = TypeVar("Section", bound=Params)
+Job = tuple[Any, ...]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 class Stage:
-    def __init__(self, name: str, key: str | None) -> None:
+    def __init__(self, name: str, key: str = "") -> None:
         self.name, self.key = name, key
+        self.label = f"{name}@{key}" if key else name
         self.sections = params.load()
+        self.planned = plan.stages()[self.label]
         self.compute: params.Compute = self.sections["compute"]
         self.workers = self.compute.workers or machine.cores()
-        spec = params.read_yaml(Path("dvc.yaml"))["stages"][name]
-        spec = spec.get("do", spec)
-        self._deps = [Path(dep) for dep in spec["deps"]]
-        self._keys = [k.replace("${key}", key or "") for k in spec.get("params", [])]
         self.primary = machine.is_first_rank()
-        self.label = f"{name}@{key}" if key else name
+        self.results = results(f"{name}/{key}")
         self.settings = self._settings(self.sections)
-        self.code = self.digest(data=False)
-        self.hash = self.digest(data=True)
+        self.fingerprint = Sources().write(name)  # `dvc repro --single-item` skips `prepare`
+        digests = ownership.Digests()
+        inputs = [digests(file) for dep in self.planned.deps for file in ownership.files_in(dep)]
+        self.hash = _digest(self.settings, inputs)
         self.resume = (STATE / "resume" / self.label / self.hash).absolute()
-        self.tracker = Tracker(
-            {
-                "profile": self.sections["profile"],
-                "commit": machine.commit(),
-                "stage": name,
-                "stage_hash": self.hash,
-            }
-        )
-        self.run, self.memory_gb = "", 0.0
+        tags = {"profile": self.sections["profile"], "commit": machine.commit(), "stage": name}
+        self.tracker = Tracker(tags | {"label": self.label, "stage_hash": self.hash})
+        self.run, self.memory_gb, self._fan_outs = "", 0.0, 0
 
     def _settings(self, sections: dict[str, Any]) -> dict[str, Any]:
-        declared = tuple(f"{key}." for key in self._keys)
+        declared = tuple(f"{key}." for key in self.planned.params)
         return {k: v for k, v in params.settings(sections).items() if f"{k}.".startswith(declared)}
 
-    def digest(self, data: bool) -> str:
-        """Of the parameters and dependencies as they are on disk now, with or without `data/`."""
-        digest = hashlib.sha256(json.dumps(self._settings(params.load())).encode())
-        for dep in self._deps:
-            for file in sorted(dep.rglob("*")) if dep.is_dir() else [dep]:
-                if (
-                    file.is_file()
-                    and "__pycache__" not in file.parts
-                    and (data or dep.parts[0] != "data")
-                ):
-                    with file.open("rb") as content:
-                        digest.update(bytes(file) + hashlib.file_digest(content, "sha256").digest())
-        return digest.hexdigest()[:16]
+    def unchanged(self) -> bool:
+        """DVC records parameters and code when a stage ends, as if those had been used."""
+        now = self._settings(params.load()), Sources().fingerprint(f"stages.{self.name}")
+        return now == (self.settings, self.fingerprint)
 
     def params(self, model: type[Section]) -> Section:
         name = next(name for name, kind in params.SECTIONS.items() if kind is model)
-        if not any(key.partition(".")[0] == name for key in self._keys):
+        if not any(key.partition(".")[0] == name for key in self.planned.params):
             raise LookupError(f"{self.name} reads `{name}`, which its params in dvc.yaml must list")
         return self.sections[name]
 
+    def shared(self, *settings: object) -> Path:
+        """A folder that lasts, for all runs of this code with these settings on this processor."""
+        digest = _digest(self.fingerprint, machine.hardware()["cpu"], settings)
+        return STATE / "shared" / self.name / digest
+
     def fan_out(
-        self, kind: str, function: Callable[..., Mapping[str, Any]], jobs: list[tuple[Any, ...]]
+        self,
+        kind: str,
+        function: Callable[..., Mapping[str, Any]],
+        jobs: list[Job] | dict[Path, Job],
+        device: str = "cpu",
     ) -> list[Path]:
-        """A file of arrays for each job. Those that an interrupted attempt finished are kept."""
-        paths = [self.resume / f"{kind}-{number:05d}.npz" for number in range(len(jobs))]
-        fanout.fan_out(
-            kind,
-            function,
-            dict(zip(paths, jobs, strict=True)),
-            self.workers,
-            self.compute.scheduler,
-        )
-        return paths
+        """A file of arrays for each job. Those that an interrupted attempt finished are kept.
+
+        Jobs for a GPU run in this process: one fills it, and each would hold memory there.
+        """
+        self._fan_outs += 1
+        if isinstance(jobs, list):
+            folder = self.resume / str(self._fan_outs)
+            jobs = {folder / f"{kind}-{number:05d}.npz": job for number, job in enumerate(jobs)}
+        workers = self.workers if device == "cpu" else 1
+        fanout.fan_out(kind, function, jobs, workers, self.compute.scheduler)
+        return list(jobs)
 
     def stop_workers(self) -> None:
         """Idle workers hold a gigabyte each."""
@@ -98,6 +99,15 @@ class Stage:
 
     def log(self, metrics: Mapping[str, Any], step: int = 0) -> None:
         self.tracker.log(self.run, [(step, metrics)])
+
+    @contextmanager
+    def reports(self, replacing: Iterable[Path] = (Path(),)) -> Iterator[Path]:
+        """An empty folder, whose files then go to `reports/`, around any that are the user's."""
+        shutil.rmtree(draft := self.resume / "reports", ignore_errors=True)
+        draft.mkdir(parents=True)
+        yield draft
+        files = {REPORTS / file.relative_to(draft): file for file in ownership.files_in(draft)}
+        ownership.publish(self.name, files, (REPORTS / folder for folder in replacing))
 
 
 def _interrupt(signum: int, frame: object) -> None:
@@ -112,9 +122,11 @@ def _stop_with_dvc() -> None:
 
 
 def _provenance(run: Stage, seconds: float) -> dict[str, Any]:
-    cuda = getattr(sys.modules.get("torch"), "cuda", None)
+    cuda, times = getattr(sys.modules.get("torch"), "cuda", None), psutil.Process().cpu_times()
+    workers = [child.cpu_times() for child in psutil.Process().children(recursive=True)]
     return {
         "seconds": round(seconds, 1),
+        "cpu_seconds": round(sum(sum(each[:4]) for each in (times, *workers)), 1),
         "memory_gb": round(max(run.memory_gb, machine.memory_in_use_gb()), 2),
         "gpu": cuda.get_device_name() if cuda and cuda.is_initialized() else None,
         "commit": run.tracker.tags["commit"],
@@ -122,36 +134,31 @@ def _provenance(run: Stage, seconds: float) -> dict[str, Any]:
     }
 
 
+def _record_results(run: Stage) -> None:
+    for table in sorted(run.results.rglob("estimates.csv")):
+        under = table.parent.relative_to(run.results)
+        rows = read_table(table)[["name", "value"]].itertuples(index=False)
+        run.log({(under / name).as_posix(): value for name, value in rows})
+    if run.results.exists():
+        run.tracker.attach(run.run, run.results)
+
+
 @contextmanager
 def _recorded(run: Stage, study: str) -> Iterator[None]:
     began, status = time.monotonic(), "FAILED"
-    if machine.VERSIONS.read_text() != machine.versions():
-        raise UserError(
-            f"The installed libraries differ from {machine.VERSIONS}. "
-            "`rlclaims run` updates that file and reruns what depends on it."
-        )
-    for old in run.resume.parent.glob("*"):
-        if old != run.resume:
-            shutil.rmtree(old)
     try:
-        run.tracker.close_orphans()
-        name = f"{run.label} · {Path.cwd().name}"
-        run.run = run.tracker.start(study, name, run.settings)
+        run.tracker.close_orphans(run.label)
+        run.run = run.tracker.start(study, f"{run.label} · {Path.cwd().name}", run.settings)
         yield
-        if run.digest(data=False) != run.code:
+        if not run.unchanged():
             raise UserError(
                 f"The parameters or code of {run.label} changed while it ran. Run it again."
             )
-        if (estimates := results(run.name) / "estimates.csv").exists():
-            run.log(dict(read_table(estimates)[["name", "value"]].to_numpy().tolist()))
-        if results(run.name).exists():
-            run.tracker.attach(run.run, results(run.name))
+        _record_results(run)
         run.log({"seconds": (seconds := time.monotonic() - began)})
-        if run.name != "report":
-            write_json(
-                PROVENANCE / f"{run.label.replace('@', '-')}.json", _provenance(run, seconds)
-            )
-        shutil.rmtree(run.resume.parent, ignore_errors=True)
+        if (provenance := PROVENANCE / run.planned.provenance) in run.planned.outs:
+            write_json(provenance, _provenance(run, seconds))
+        shutil.rmtree(run.resume, ignore_errors=True)
         status = "FINISHED"
     except (KeyboardInterrupt, SystemExit):
         status = "KILLED"
@@ -167,14 +174,14 @@ def run_stage(main: Callable[[Stage], None], study: str = "codebooks") -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     _stop_with_dvc()
     try:
-        run = Stage(Path(main.__code__.co_filename).stem, sys.argv[1] if sys.argv[1:] else None)
+        run = Stage(Path(main.__code__.co_filename).stem, *sys.argv[1:2])
         run.compute.apply()
         if not run.primary:
             return main(run)
-        with FileLock(STAGE_LOCK, timeout=15), _recorded(run, study):
+        with stage_lock(run.label, timeout=15), _recorded(run, study):
             main(run)
     except Timeout:
-        sys.exit("error: another stage is running in this workspace.")
+        sys.exit("error: this stage is already running in this workspace.")
     except (UserError, OSError, FloatingPointError) as error:
         sys.exit(f"error: {error}")
     except (KeyboardInterrupt, SystemExit):

@@ -1,14 +1,19 @@
 """The held-out episodes that the study looks at."""
 
+import zlib
+from collections.abc import Mapping
+
 import numpy as np
 
 from rlclaims.codes.protocol import encode
 from rlclaims.envs.crafter import Crafter
 from rlclaims.envs.pool import EnvPool
-from rlclaims.envs.screen import ACTIONS
-from rlclaims.iris.play import Actor, Blind, Episode, Policy, Worlds, play, world_seed
+from rlclaims.errors import UserError
+from rlclaims.iris.agent import Agent
+from rlclaims.iris.play import Actor, Episode, Policy, Worlds, play, world_seed
 from rlclaims.studies.codebooks.params import Collect
-from rlclaims.studies.codebooks.subject import Subject
+
+Script = Mapping[str, np.ndarray]  # `seeds`, `lengths`; and by step `actions`, frames' `checksums`
 
 
 def groups(params: Collect) -> list[range]:
@@ -18,20 +23,57 @@ def groups(params: Collect) -> list[range]:
     ]
 
 
-def play_held_out(policy: Policy, numbers: range, params: Collect) -> list[Episode]:
-    seeds = [world_seed(Worlds.HELD_OUT, params.seed, number) for number in numbers]
+def _seeds(numbers: range, params: Collect) -> list[int]:
+    return [world_seed(Worlds.HELD_OUT, params.seed, number) for number in numbers]
+
+
+def _play(policy: Policy, seeds: list[int], params: Collect) -> list[Episode]:
     return play(EnvPool(lambda: Crafter(params.max_steps)), policy, seeds)
 
 
-def collect(subject: Subject, numbers: range, params: Collect) -> Episode:
-    """One shard. A bare tokenizer has no policy, and is shown random play."""
-    agent = subject.agent
-    policy: Policy = (
-        Actor(agent, len(numbers), params.temperature) if agent else Blind(np.ones(ACTIONS))
-    )
-    episodes = play_held_out(policy, numbers, params)
+def play_held_out(policy: Policy, numbers: range, params: Collect) -> list[Episode]:
+    return _play(policy, _seeds(numbers, params), params)
+
+
+def _checksums(frames: np.ndarray) -> np.ndarray:
+    return np.array([zlib.crc32(frame.tobytes()) % 256 for frame in frames], np.uint8)
+
+
+def script_of(episodes: list[Episode], params: Collect) -> Script:
+    """All that it takes to play these held-out episodes again."""
+    return {
+        "seeds": np.array(_seeds(range(len(episodes)), params), np.uint64),
+        "lengths": np.array([len(episode["actions"]) for episode in episodes]),
+        "actions": np.concatenate([episode["actions"] for episode in episodes]).astype(np.uint8),
+        "checksums": np.concatenate([_checksums(episode["frames"]) for episode in episodes]),
+    }
+
+
+def replay(script: Script, numbers: range, params: Collect) -> list[Episode]:
+    """Crafter repeats, so the actions give the frames. The checksums make sure of it."""
+    at = (np.cumsum(script["lengths"]) - script["lengths"])[numbers]
+
+    def recorded(envs: np.ndarray, frames: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        steps = at[envs]
+        if not np.array_equal(_checksums(frames), script["checksums"][steps]):
+            raise UserError(
+                "Crafter draws other frames here than in the published episodes. Install the "
+                "versions of crafter, numpy and pillow that requirements.lock names."
+            )
+        at[envs] += 1
+        return script["actions"][steps].astype(np.int64)
+
+    return _play(recorded, script["seeds"][numbers].tolist(), params)
+
+
+def collect(agent: Agent, numbers: range, params: Collect, script: Script | None) -> Episode:
+    """One shard: the agent's play or the script's, with the agent's own tokens."""
+    if script:
+        episodes = replay(script, numbers, params)
+    else:
+        episodes = play_held_out(Actor(agent, len(numbers), params.temperature), numbers, params)
     for number, episode in zip(numbers, episodes, strict=True):
         episode["step"] = np.arange(len(episode["actions"]), dtype=np.int32)
         episode["episode"] = np.full_like(episode["step"], number)
-        episode["tokens"] = encode(subject.tokenizer, episode["frames"])
+        episode["tokens"] = encode(agent.tokenizer, episode["frames"])
     return {name: np.concatenate([episode[name] for episode in episodes]) for name in episodes[0]}

@@ -1,25 +1,16 @@
-"""The model under study: an IRIS agent, ours or the user's, or a bare tokenizer."""
+"""A user's tokenizer, which a function of theirs builds: MODULE:FACTORY."""
 
 import hashlib
 import importlib
 import inspect
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
-from rlclaims.artifacts.tables import read_json
-from rlclaims.codes.protocol import CodeTokenizer, Shape, check_tokenizer
+from rlclaims.codes.protocol import CodeTokenizer, check_tokenizer
 from rlclaims.errors import UserError
-from rlclaims.iris.agent import Agent
-from rlclaims.iris.checkpoint import load_agent
-
-
-class Subject(NamedTuple):
-    tokenizer: CodeTokenizer
-    shape: Shape
-    agent: Agent | None
 
 
 def _factory(factory: str, folder: Path) -> Any:
@@ -38,8 +29,10 @@ def build_tokenizer(factory: str, folder: Path) -> CodeTokenizer:
     """Call MODULE:FACTORY, which may live in `folder`, under a fixed seed."""
     torch.manual_seed(0)
     tokenizer = _factory(factory, folder)()
+    if isinstance(tokenizer, torch.nn.Module):
+        tokenizer.cpu().eval()  # first, or the check would move its batch norms and its codebook
     check_tokenizer(tokenizer)
-    return tokenizer.cpu().eval()
+    return tokenizer
 
 
 def fingerprint(factory: str, folder: Path) -> str:
@@ -53,12 +46,3 @@ def fingerprint(factory: str, folder: Path) -> str:
     for tensor in [tokenizer.codebook, *tokenizer.state_dict().values()]:
         digest.update(tensor.detach().flatten().contiguous().view(torch.uint8).numpy().tobytes())
     return digest.hexdigest()
-
-
-def load_subject(models: Path, device: str = "cpu") -> Subject:
-    source = read_json(models / "source.json")
-    agent = None if source["factory"] else load_agent(models / "agent.pt").to(device)
-    tokenizer: Any = (
-        agent.tokenizer if agent else build_tokenizer(source["factory"], models.parent / "inputs")
-    )
-    return Subject(tokenizer.to(device), check_tokenizer(tokenizer), agent)

@@ -1,0 +1,60 @@
+"""The stages of a workspace, as `dvc.yaml` and `params.yaml` together declare them."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
+
+from rlclaims.errors import UserError
+from rlclaims.pipeline.yaml import read_yaml
+
+PREPARE = "prepare"
+
+
+class _Variables(Template):
+    braceidpattern = r"[\w.]+"
+
+
+class Planned(NamedTuple):
+    name: str
+    key: str | None  # of a `foreach` stage: the model, or the experiment
+    deps: list[Path]
+    params: list[str]
+    outs: list[Path]  # those that DVC deletes and caches
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.key}" if self.key else self.name
+
+    @property
+    def provenance(self) -> str:
+        return f"{self.label.replace('@', '-')}.json"
+
+
+class _Values(dict[str, Any]):
+    def __missing__(self, dotted: str) -> Any:
+        try:
+            return reduce(getitem, dotted.split("."), self["params"])
+        except (KeyError, TypeError):
+            raise UserError(f"params.yaml: {dotted}: this key is missing") from None
+
+
+def _expanded(name: str, spec: dict[str, Any], params: Any) -> Iterator[Planned]:
+    keys = _Values(params=params)[spec["foreach"][2:-1]] if "foreach" in spec else [None]
+    spec = spec.get("do", spec)
+    for key in keys:
+        values = _Values(params=params, key=key)
+        deps, names, outs = (
+            [_Variables(e).substitute(values) for e in spec.get(field, []) if isinstance(e, str)]
+            for field in ("deps", "params", "outs")
+        )
+        yield Planned(name, key, list(map(Path, deps)), names, list(map(Path, outs)))
+
+
+def stages() -> dict[str, Planned]:
+    """By label, such as `embed@small`."""
+    params, specs = read_yaml(Path("params.yaml")), read_yaml(Path("dvc.yaml"))["stages"]
+    found = (stage for name, spec in specs.items() for stage in _expanded(name, spec, params))
+    return {stage.label: stage for stage in found}

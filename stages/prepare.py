@@ -1,0 +1,12 @@
+"""Before any other stage: write what each depends on, and move the user's files out of harm's way."""
+
+import sys
+
+from rlclaims.errors import UserError
+from rlclaims.pipeline.prepare import prepare
+
+if __name__ == "__main__":
+    try:
+        prepare()
+    except (UserError, OSError, SyntaxError) as error:
+        sys.exit(f"error: {error}")
