@@ -14,7 +14,8 @@ from lightning_modules.trainer import make_trainer
 from rlclaims.codes import cam
 from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import CodeTokenizer
-from rlclaims.iris.precision import accelerator, uses_bf16
+from rlclaims.device import accelerator
+from rlclaims.iris.precision import uses_bf16
 from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.embedder import WIDTH, Embedder
 

@@ -1,6 +1,5 @@
-"""On which device the networks run, and with what arithmetic."""
+"""With what arithmetic the networks run."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,11 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-
-def accelerator() -> str:
-    """`RLCLAIMS_DEVICE` carries `compute.device` to worker processes."""
-    wanted = os.environ.get("RLCLAIMS_DEVICE", "auto")
-    return ("cuda" if torch.cuda.is_available() else "cpu") if wanted == "auto" else wanted
+from rlclaims.device import accelerator as accelerator
 
 
 def uses_bf16(precision: str, device_type: str) -> bool:
