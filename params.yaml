@@ -30,7 +30,28 @@ train_iris:
   actor_critic: {start: 16, stop: 36, updates: 70, batch: 128, optimizer: muon, learning_rate: 0.005, final_rate: 0.2}
   imagination: {burn_in: 0, rewarded_share: 0.4, horizon: 3, gamma: 0.8, lambda_: 0.8, entropy: 0.04, sample_rewards: false}
 
-collect: {seed: 0, episodes: 100, episodes_per_shard: 10, max_steps: 10000, temperature: 1.0}
+train_tokenizer:  # how the shipped tokenizer was made
+  retrain: false
+  seed: 0
+  precision: bf16
+  compiled: true
+  episodes: 600
+  unseen_episodes: 40
+  updates: 119000
+  measure_every: 1000
+  tokenizer: {stem: 1, channels: [64, 64, 64, 64, 64], encoder_blocks: 2, decoder_blocks: 3, attention_at: [8, 16], groups: 32, codes: 512, code_dim: 512}
+  optimization: {batch: 64, optimizer: adam, learning_rate: 0.0001, final_rate: 1.0}
+  loss: {commitment: 1.0, absolute: 1.0, squared: 0.0, perceptual: 1.0, revive_after: 0}
+
+collect: {published: false, seed: 0, episodes: 200, episodes_per_shard: 10, max_steps: 10000, temperature: 1.0}
+
+models:
+  judged: published
+  studied:
+    published: {source: published, readings: [decoder_input, encoder]}
+    small: {source: agent}
+    patches: {source: patches}
+    scrambled: {source: scrambled}
 
 gradcam: {target: dot, layer: null}
 

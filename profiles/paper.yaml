@@ -19,6 +19,8 @@ train_iris:
   actor_critic: {start: 50, stop: 600, updates: 200, batch: 64, optimizer: adam, learning_rate: 0.0001, final_rate: 1.0}
   imagination: {burn_in: 20, rewarded_share: 0.0, horizon: 20, gamma: 0.995, lambda_: 0.95, entropy: 0.001, sample_rewards: true}
 collect: {episodes: 714}
+models:
+  studied: {published: {source: agent}, small: null}
 embed: {crop_size: 224, precision: fp32, crops: null}
 analyze: {null_crops: 100000}
 ground: {frames: 2000}

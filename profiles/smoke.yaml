@@ -14,6 +14,9 @@ train_iris:
   world_model: {start: 1, stop: 3, updates: 10, batch: 8}
   actor_critic: {start: 2, stop: 3, updates: 5, batch: 8}
 collect: {episodes: 6, episodes_per_shard: 2, max_steps: 30}
+models:
+  judged: small
+  studied: {published: null, small: {readings: [decoder_input, encoder]}, scrambled: null}
 embed: {crop_size: 64, crops: 500}
 analyze: {resamples: 40, null_draws: 10, maps_per_code: 4}
 ground: {min_support: 5, frames: 24, swaps_per_code: 2}

@@ -30,31 +30,42 @@ def init(
     tokenizer: Annotated[
         str | None, typer.Option(metavar="MODULE:FACTORY", help="Study this tokenizer.")
     ] = None,
+    pretrained: Annotated[
+        bool,
+        typer.Option("--pretrained", help="Take the shipped agent and episodes; train no IRIS."),
+    ] = False,
 ) -> None:
     """Make a workspace."""
     from rlclaims.pipeline import workspace
+    from rlclaims.studies.codebooks.options import apply_options
 
-    workspace.init(folder, workspace.profile_params(profile, settings or ()), checkpoint, tokenizer)
+    content = workspace.profile_params(profile, settings or ())
+    workspace.init(folder, content, apply_options(content, checkpoint, tokenizer, pretrained))
     print(f"Made {folder}. Its parameters are in params.yaml; `rlclaims run` there starts it.")
+
+
+def _check(stages: list[str]) -> None:
+    from rlclaims.pipeline import params, running
+    from rlclaims.pipeline.check import check_machine
+
+    sections = params.load()
+    sections["compute"].apply()
+    needs = check_machine(sections, running.studies_behind(stages))
+    duration = (
+        f"{needs.minutes:.0f} minutes" if needs.minutes < 180 else f"{needs.minutes / 60:.0f} hours"
+    )
+    where = "the CPU" if needs.device == "cpu" else f"the GPU {needs.device}"
+    print(
+        f"The {sections['profile']} parameters are valid, and the networks will run on {where}. "
+        f"A whole run needs about {needs.disk_gb:.1f} GB of disk and {needs.memory_gb:.1f} GB of "
+        f"memory, and on this CPU alone would take very roughly {duration}."
+    )
 
 
 @app.command()
 def check() -> None:
     """Validate the parameters and the machine, and estimate time and disk."""
-    from rlclaims.pipeline import params
-    from rlclaims.pipeline.check import check_machine
-
-    sections = params.load()
-    sections["compute"].apply()
-    needs = check_machine(sections)
-    duration = (
-        f"{needs.minutes:.0f} minutes" if needs.minutes < 180 else f"{needs.minutes / 60:.0f} hours"
-    )
-    print(
-        f"The {sections['profile']} parameters are valid. A whole run takes very roughly "
-        f"{duration} "
-        f"on this CPU, {needs.disk_gb:.1f} GB of disk and {needs.memory_gb:.1f} GB of memory."
-    )
+    _check([])
 
 
 @app.command()
@@ -62,12 +73,13 @@ def run(
     stages: Annotated[list[str] | None, typer.Argument(metavar="[STAGE]...")] = None,
 ) -> None:
     """Bring the current workspace up to date, or only these stages and what they need."""
-    from rlclaims.pipeline import workspace
+    from rlclaims.pipeline import running, upgrade, workspace
 
-    check()
-    with workspace.exclusive():
+    upgrade.upgrade()
+    _check(stages or [])
+    with running.exclusive():
         workspace.refresh()
-        workspace.repro(stages or [])
+        running.repro(stages or [])
     if not stages or "report" in stages:
         from rlclaims.report.scorecard import print_scorecard
 

@@ -7,18 +7,16 @@ import numpy as np
 
 from lightning_modules.reading import measure_reading
 from rlclaims.artifacts.arrays import Arrays, read_arrays
-from rlclaims.artifacts.layout import (
-    CONTROLS,
-    EPISODES,
-)
+from rlclaims.artifacts.layout import CONTROLS, EPISODES, WEIGHTS
 from rlclaims.artifacts.pretrained import find_weights
+from rlclaims.artifacts.resamples import read_resamples
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.weights import read_weights
 from rlclaims.codes.params import GradCam
+from rlclaims.codes.protocol import encode
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.stats import resampling_weights
 from rlclaims.studies.codebooks.controls.hypotheses import hypotheses, score_variant
 from rlclaims.studies.codebooks.controls.params import VARIANTS, TrainControls
 from rlclaims.studies.codebooks.controls.positive import positive_control
@@ -48,7 +46,7 @@ def main(run: Stage) -> None:
     params, trained, analyze = run.params(Controls), run.params(TrainControls), run.params(Analyze)
     stored = Shards(EPISODES, "episodes")
     episode = stored.column("episode")
-    weights = resampling_weights(episode.max() + 1, analyze.resamples)
+    weights = read_resamples(WEIGHTS)
     jobs = [
         (EPISODES.absolute(), params.frames, name, CONTROLS.absolute() / f"{name}-{n}.pt", weights)
         for name in VARIANTS
@@ -61,9 +59,9 @@ def main(run: Stage) -> None:
 
     sweep, embed = run.params(Sweep), run.params(Embed)
     size = sweep.frames // 5 + 1  # the positive control has five times the tokens in a frame
+    sample = Sample.of(partial(stored.gather, "frames"), episode, size, sweep.seed)
     method = partial(
         measure_reading,
-        sample=Sample.of(partial(stored.gather, "frames"), episode, size, sweep.seed),
         cam=run.params(GradCam).model_copy(update={"layer": None}),
         embed=sweep.scaled_down(embed),
         analyze=analyze,
@@ -73,7 +71,7 @@ def main(run: Stage) -> None:
     tables, positive = positive_control(
         *load(EPISODES, params.frames),
         params.tile_codes,
-        method,
+        lambda control: method(control, sample, encode(control, sample.frames)),
         weights,
         run.params(Ground).min_support,
     )

@@ -31,13 +31,17 @@ def frames_of(shard: Path) -> np.ndarray:
     return read_arrays(shard, "episodes", ["frames"])["frames"]
 
 
-def embed_shard(shard: Path, boxes: np.ndarray, keys: np.ndarray, params: Embed, resnet: Path) -> Arrays:
+def embed_shard(
+    shard: Path, boxes: np.ndarray, keys: np.ndarray, params: Embed, resnet: Path
+) -> Arrays:
     return {"keys": keys, "vectors": box_embedder(resnet, params)(frames_of(shard), boxes)}
 
 
 def embed_reading(run: Stage, reading: str, params: Embed, library: embeddings.Library) -> None:
     played, heat = Shards(EPISODES, "episodes"), Shards(HEATMAPS / run.key / reading, "heatmaps")
-    jobs = [(path, int(start), params) for path, start in zip(heat.paths, heat.starts, strict=False)]
+    jobs = [
+        (path, int(start), params) for path, start in zip(heat.paths, heat.starts, strict=False)
+    ]
     parts = run.fan_out("boxes", box_shard, jobs)
     boxes = pd.concat(pd.DataFrame(read_arrays(part, "boxes")) for part in parts)
     boxes, todo = crops.sample(boxes, params.crops, params.seed)

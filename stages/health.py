@@ -5,25 +5,23 @@ from functools import partial
 import numpy as np
 
 from rlclaims.artifacts.arrays import read_arrays, write_arrays
-from rlclaims.artifacts.layout import (
-    EPISODES,
-    MODELS,
-    results,
-)
+from rlclaims.artifacts.layout import AGENT, EPISODES, results
 from rlclaims.artifacts.results import write_results
 from rlclaims.artifacts.shards import Shards
+from rlclaims.codes.protocol import check_tokenizer
+from rlclaims.iris.checkpoint import load_agent
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import resampling_weights
 from rlclaims.studies.codebooks import episodes, health
 from rlclaims.studies.codebooks.params import Collect
-from rlclaims.studies.codebooks.subject import load_subject
 
 DRAWS = 2000
 
 
 def main(run: Stage) -> None:
     params, stored = run.params(Collect), Shards(EPISODES, "episodes")
-    tokenizer, shape, agent = load_subject(MODELS)
+    agent = load_agent(AGENT)
+    tokenizer, shape = agent.tokenizer, check_tokenizer(agent.tokenizer)
     tokens, steps = stored.column("tokens"), {name: stored.column(name) for name in health.COLUMNS}
     weights, frames_at = (
         resampling_weights(params.episodes, DRAWS),

@@ -1,8 +1,8 @@
 """Draw the resamples of the episodes, once, so that all measures and models can be paired."""
 
 from rlclaims.artifacts.layout import EPISODES, WEIGHTS
-from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.resamples import write_resamples
+from rlclaims.artifacts.shards import Shards
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import resampling_weights
 from rlclaims.studies.codebooks.params import Analyze

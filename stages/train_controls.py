@@ -11,6 +11,7 @@ from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.layout import CONTROLS, EPISODES
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.weights import write_weights
+from rlclaims.device import accelerator
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import held_out
 from rlclaims.studies.codebooks.controls.params import VARIANTS, TrainControls
@@ -30,7 +31,7 @@ def main(run: Stage) -> None:
     params = run.params(TrainControls)
     runs = list(product(VARIANTS, range(params.seeds)))
     parts = run.fan_out(
-        "tokenizers", train, [(EPISODES.absolute(), *each, params) for each in runs]
+        "tokenizers", train, [(EPISODES.absolute(), *each, params) for each in runs], accelerator()
     )
     for (variant, seed), part in zip(runs, parts, strict=True):
         state = {name: torch.from_numpy(a) for name, a in read_arrays(part, "tokenizers").items()}

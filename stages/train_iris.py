@@ -35,7 +35,10 @@ def main(run: Stage) -> None:
     if params.checkpoint:
         path = INPUTS / params.checkpoint
         agent, history = load_crafter_agent(path), pd.DataFrame(columns=["epoch"])
-        source = {"name": path.resolve().name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+        source = {
+            "name": path.resolve().name,
+            "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
+        }
     else:
         training = train(run, params)
         agent, history, source = training.agent, pd.DataFrame(training.history), {}

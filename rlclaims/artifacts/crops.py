@@ -1,6 +1,7 @@
 """A Parquet table of boxes, and beside it the fp16 embeddings of the distinct crops."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,13 @@ import pandas as pd
 from rlclaims.artifacts.files import check_stamp, reading, stamp, writing
 
 
-def write_crops(folder: Path, boxes: pd.DataFrame, parts: Iterable[np.ndarray], width: int) -> None:
-    """`parts` are the embeddings, in the order of the table's `embedding` column."""
+@contextmanager
+def writing_crops(folder: Path, boxes: pd.DataFrame, width: int) -> Iterator[np.ndarray]:
+    """Yields the array to fill, whose rows the table's `embedding` column names."""
     rows = int(np.max(boxes["embedding"].to_numpy(), initial=-1)) + 1
-    with writing(folder / "embeddings.npy") as scratch, scratch.open("wb") as file:
-        header = {"descr": "<f2", "fortran_order": False, "shape": (rows, width)}
-        np.lib.format.write_array_header_1_0(file, header)
-        for part in parts:
-            file.write(part.astype("<f2").tobytes())
+    with writing(folder / "embeddings.npy") as scratch:
+        yield (vectors := np.lib.format.open_memmap(scratch, "w+", "<f2", (rows, width)))
+        vectors.flush()
     boxes.attrs = {"format": stamp("crops")}
     with writing(folder / "boxes.parquet") as scratch:
         boxes.to_parquet(scratch, index=False)

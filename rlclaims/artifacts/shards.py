@@ -40,12 +40,17 @@ class Shards:
         """A whole column. For frames and heatmaps, use `each` or `gather`."""
         return np.concatenate([shard[name] for shard in self.each(name)])
 
+    def locate(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's shard, and its number there."""
+        shard = np.searchsorted(self.starts, rows, side="right") - 1
+        return shard, rows - self.starts[shard]
+
     def gather(self, name: str, rows: np.ndarray, *within: np.ndarray) -> np.ndarray:
         """`column(name)[rows, *within]`, with one shard in memory at a time."""
-        shard = np.searchsorted(self.starts, rows, side="right") - 1
+        shard, there = self.locate(rows)
         parts = [
             read_arrays(self.paths[s], self.kind, [name])[name][
-                rows[shard == s] - self.starts[s], *(index[shard == s] for index in within)
+                there[shard == s], *(index[shard == s] for index in within)
             ]
             for s in (np.unique(shard) if len(rows) else [0])
         ]

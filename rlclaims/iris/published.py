@@ -11,6 +11,7 @@ from rlclaims.iris.params import TokenizerParams
 from rlclaims.iris.tokenizer import Tokenizer
 
 WEIGHTS = Path(__file__).with_name("shipped") / "tokenizer.safetensors"
+CURVE = WEIGHTS.with_name("training.csv")
 SHA256 = "b5ad7ba4949aa25ae2df40c2e9e821d46cb94374b7ba0bf134f4676e2b6a7a64"
 
 

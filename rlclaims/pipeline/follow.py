@@ -6,9 +6,10 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
-from rlclaims.pipeline import params, workspace
-from rlclaims.pipeline.tracking import STATE
+from rlclaims.pipeline import params, running, workspace
+from rlclaims.pipeline.yaml import read_yaml, write_yaml
 
 LAST_SEEN = STATE / "profile.yaml"
 
@@ -32,13 +33,13 @@ def follow(folder: Path, profile: str) -> None:
     params.validate(new, "params.yaml")
     if not (folder / ".dvc").is_dir():
         workspace.init(folder, new)
-    with chdir(folder), workspace.exclusive():
-        own = params.read_yaml(Path("params.yaml"), comments=True)
-        old = params.read_yaml(LAST_SEEN) if LAST_SEEN.exists() else new
+    with chdir(folder), running.exclusive():
+        own = read_yaml(Path("params.yaml"), comments=True)
+        old = read_yaml(LAST_SEEN) if LAST_SEEN.exists() else new
         if changed := list(_carry(old, new, own or {})):
-            params.write_yaml(Path("params.yaml"), own)
+            write_yaml(Path("params.yaml"), own)
             print(f"{folder} takes the project's changes to {', '.join(changed)}.")
-        params.write_yaml(LAST_SEEN, new)
+        write_yaml(LAST_SEEN, new)
 
 
 if __name__ == "__main__":

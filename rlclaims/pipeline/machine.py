@@ -11,17 +11,6 @@ from pathlib import Path
 
 import psutil
 
-VERSIONS = Path("versions.txt")
-_LIBRARIES = (
-    "crafter", "matplotlib", "numba", "numpy", "opencv-python-headless", "opensimplex", "pandas",
-    "pillow", "pytorch-lightning", "scikit-learn", "scipy", "seaborn", "torch", "torchvision",
-)  # fmt: skip
-
-
-def versions() -> str:
-    """The content of `versions.txt`, on which every stage depends."""
-    return "".join(f"{name}=={version(name).partition('+')[0]}\n" for name in _LIBRARIES)
-
 
 def is_first_rank() -> bool:
     """DDP starts the stage's script again for each further rank."""

@@ -10,15 +10,11 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, ValidationError, create_model
 from ruamel.yaml import YAML, YAMLError
 
-from rlclaims.artifacts.files import writing
-from rlclaims.codes.params import GradCam
 from rlclaims.errors import UserError
 from rlclaims.figures.params import Plot
-from rlclaims.iris.params import TrainIris
+from rlclaims.pipeline.yaml import read_yaml
 from rlclaims.schema import Index, Name, Params
-from rlclaims.studies.cer.params import TrainCer
-from rlclaims.studies.codebooks.controls.params import TrainControls
-from rlclaims.studies.codebooks.params import Analyze, Collect, Controls, Embed, Ground, Sweep
+from rlclaims.studies.registry import STUDIES
 
 
 class Compute(Params):
@@ -38,37 +34,11 @@ class Compute(Params):
 
 SECTIONS: dict[str, type[Params]] = {
     "compute": Compute,
-    "train_iris": TrainIris,
-    "collect": Collect,
-    "gradcam": GradCam,
-    "embed": Embed,
-    "analyze": Analyze,
-    "ground": Ground,
-    "sweep": Sweep,
-    "train_controls": TrainControls,
-    "controls": Controls,
-    "train_cer": TrainCer,
+    **{name: model for study in STUDIES for name, model in study.sections.items()},
     "plot": Plot,
 }
 _fields: dict[str, Any] = {"profile": Name, **SECTIONS}
 _File = create_model("ParamsFile", __base__=Params, **_fields)
-
-
-def read_yaml(path: Path, comments: bool = False) -> Any:
-    """As DVC reads it: YAML 1.2, in which `1e-4` is a number."""
-    try:
-        return YAML(typ="rt" if comments else "safe").load(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        raise UserError(f"{path} is not here. Make a workspace with `rlclaims init DIR`.") from None
-    except (YAMLError, UnicodeError) as error:
-        raise UserError(f"{path} is not valid UTF-8 YAML: {error}") from None
-
-
-def write_yaml(path: Path, content: Any) -> None:
-    yaml = YAML()
-    yaml.width = 200
-    with writing(path) as scratch:
-        yaml.dump(content, scratch)
 
 
 def load(path: Path = Path("params.yaml")) -> dict[str, Any]:
@@ -82,14 +52,19 @@ def validate(content: Any, source: object) -> dict[str, Any]:
     except ValidationError as error:
         problems = list(_explain(error))
     else:
-        problems = list(_misfits(sections))
+        problems = [problem for study in STUDIES for problem in study.misfits(sections)]
     if problems:
         raise UserError("\n".join(f"{source}: {problem}" for problem in problems))
     return sections
 
 
-def nearest(word: str, known: list[str]) -> str:
-    return difflib.get_close_matches(word, known, 1, 0)[0]
+def nearest(word: str, known: list[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word, known, 1)), None)
+
+
+def hint(word: str, known: list[str]) -> str:
+    right = nearest(word, known)
+    return f"Did you mean `{right}`?" if right else f"The choices are {', '.join(known)}."
 
 
 def _keys_at(location: tuple[int | str, ...]) -> list[str]:
@@ -106,9 +81,9 @@ def _explain(error: ValidationError) -> Iterator[str]:
         where = problem["loc"]
         key = ".".join(map(str, where)) or "the file"
         if problem["type"] == "extra_forbidden":
-            right = nearest(str(where[-1]), _keys_at(where[:-1]))
-            meant.add((*where[:-1], right))
-            yield f"{key}: unknown key. Did you mean `{right}`?"
+            word, known = str(where[-1]), _keys_at(where[:-1])
+            meant.add((*where[:-1], nearest(word, known)))
+            yield f"{key}: unknown key. {hint(word, known)}"
         elif problem["type"] == "value_error":
             yield f"{key}: {problem['ctx']['error']}"
         elif problem["type"] == "model_type":
@@ -119,18 +94,13 @@ def _explain(error: ValidationError) -> Iterator[str]:
             yield f"{key}: this key is missing"
 
 
-def _misfits(sections: dict[str, Any]) -> Iterator[str]:
-    iris, layer = sections["train_iris"], sections["gradcam"].layer
-    layers = iris.agent.tokenizer.resolutions
-    if layer and layer not in layers and not (iris.checkpoint or iris.factory):
-        yield f"gradcam.layer: must be one of the encoder's resolutions, {layers}, not {layer}"
-
-
 def merge(base: Any, changes: Mapping[str, Any]) -> Any:
-    """Mappings merge key by key, in place; anything else is replaced."""
+    """Mappings merge key by key, in place; null removes one; anything else is replaced."""
     for key, value in changes.items():
         if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
             merge(base[key], value)
+        elif value is None and isinstance(base.get(key), Mapping):
+            del base[key]
         else:
             base[key] = copy.deepcopy(value)
     return base

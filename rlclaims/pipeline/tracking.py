@@ -6,7 +6,7 @@ import sys
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import cached_property
 from math import isfinite
 from pathlib import Path
@@ -14,12 +14,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
+from rlclaims.studies.registry import STUDIES
 
 STORE = Path("mlflow")
-STATE = Path(".rlclaims")
-STAGE_LOCK = STATE / "stage.lock"
-STUDIES = "codebooks", "cer"
+EXPERIMENTS = {study.name: study.paper for study in STUDIES}
 KIND = {"mlflow.experimentKind": "custom_model_development"}
 # Any other way in, MLflow opens an experiment on its LLM traces, and not on its runs.
 RUNS_PAGE = "http://127.0.0.1:{port}/#/experiments/{id}/runs?workflowType=machine_learning"
@@ -34,6 +34,11 @@ QUIET = {
 }
 
 
+def stage_lock(label: str, timeout: float = 0) -> FileLock:
+    """A stage holds it while it runs."""
+    return FileLock(STATE / "locks" / f"{label}.lock", timeout=timeout)
+
+
 def store_uri() -> str:
     for name, value in QUIET.items():
         os.environ.setdefault(name, value)
@@ -41,13 +46,14 @@ def store_uri() -> str:
 
 
 def _rehome(database: Path) -> None:
-    """Artifact locations are absolute, so they are rewritten when a store has moved."""
+    """Artifact locations are absolute, so they are rewritten when a store has moved.
+
+    That takes SQL: MLflow has no call that changes a location, and makes a relative one absolute.
+    """
     home = (database.parent / "artifacts").as_uri()
     with closing(sqlite3.connect(database, timeout=30)) as db, db:
-        for (old,) in db.execute(
-            "SELECT DISTINCT artifact_location FROM experiments WHERE name IN (?, ?)", STUDIES
-        ).fetchall():
-            if old != home:
+        for name, old in db.execute("SELECT name, artifact_location FROM experiments").fetchall():
+            if name in EXPERIMENTS and old != home:
                 for table, column in ("experiments", "artifact_location"), ("runs", "artifact_uri"):
                     db.execute(
                         f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home)
@@ -83,6 +89,7 @@ class Tracker:
     def workspace(self) -> str:
         path = STATE / "id"
         if not path.exists() or not path.read_text():
+            path.parent.mkdir(exist_ok=True)
             path.write_text(uuid.uuid4().hex)
         return path.read_text()
 
@@ -100,16 +107,18 @@ class Tracker:
     def experiments(self) -> dict[str, str]:
         """The id of each study's experiment, by name."""
         found = self._try(lambda: self.client.search_experiments(order_by=["name DESC"])) or []
-        return {e.name: e.experiment_id for e in found if e.name in STUDIES}
+        return {e.name: e.experiment_id for e in found if e.name in EXPERIMENTS}
 
-    def close_orphans(self) -> None:
-        """End this workspace's runs whose process was killed. Call it holding the stage lock."""
+    def close_orphans(self, held: str = "") -> None:
+        """End this workspace's runs whose process was killed. The caller has stage `held`'s lock."""
 
         def close() -> None:
             ids = [experiment.experiment_id for experiment in self.client.search_experiments()]
             running = f"attributes.status = 'RUNNING' and tags.workspace = '{self.workspace}'"
             for run in self.client.search_runs(ids, running):
-                self.client.set_terminated(run.info.run_id, "KILLED")
+                label = run.data.tags.get("label", held)
+                with suppress(Timeout), nullcontext() if label == held else stage_lock(label):
+                    self.client.set_terminated(run.info.run_id, "KILLED")
 
         self._try(close)
 
@@ -148,6 +157,14 @@ class Tracker:
 
         self._try(send)
 
+    def tag(self, run: str, tags: Mapping[str, str]) -> None:
+        def send() -> None:
+            from mlflow.entities import RunTag
+
+            self.client.log_batch(run, tags=[RunTag(*item) for item in tags.items()])
+
+        self._try(send)
+
     def attach(self, run: str, folder: Path, under: str | None = None) -> None:
         """MLflow's compare page shows only the files at the top."""
         self._try(lambda: self.client.log_artifacts(run, str(folder), under))
@@ -167,8 +184,7 @@ def serve(port: int) -> None:
         raise UserError("MLFLOW_TRACKING_URI names a server. Open that address in a browser.")
     if tracker.database and not tracker.database.exists():
         raise UserError(f"No runs are recorded in {tracker.database}. `rlclaims run` makes some.")
-    with suppress(Timeout), FileLock(STAGE_LOCK, timeout=0):
-        tracker.close_orphans()
+    tracker.close_orphans()
     print(f"MLflow is starting at http://127.0.0.1:{port}", flush=True)
     for name, number in tracker.experiments().items():
         print(f"  {name}: {RUNS_PAGE.format(port=port, id=number)}", flush=True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
 from sklearn.metrics import f1_score
 
 from rlclaims.codes.params import GradCam
@@ -10,7 +11,6 @@ from rlclaims.codes.protocol import Shape, check_tokenizer, encode
 from rlclaims.envs.screen import TILES
 from rlclaims.errors import UserError
 from rlclaims.stats import resampling_weights
-from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
 from rlclaims.studies.codebooks.controls.variants import Alignment, build
 from rlclaims.studies.codebooks.grounding import interventions, readout, sanity
 from rlclaims.studies.codebooks.grounding.concepts import Grounding

@@ -13,6 +13,7 @@ from rlclaims.iris.agent import Agent
 from rlclaims.iris.play import Actor, Episode, Policy, Worlds, play, world_seed
 from rlclaims.studies.codebooks.params import Collect
 
+TOKENIZER_WORLDS = 7000  # added to a seed
 Script = Mapping[str, np.ndarray]  # `seeds`, `lengths`; and by step `actions`, frames' `checksums`
 
 
@@ -33,6 +34,13 @@ def _play(policy: Policy, seeds: list[int], params: Collect) -> list[Episode]:
 
 def play_held_out(policy: Policy, numbers: range, params: Collect) -> list[Episode]:
     return _play(policy, _seeds(numbers, params), params)
+
+
+def for_training(agent: Agent, worlds: Worlds, seed: int, numbers: range) -> Episode:
+    """The frames and tiles of the agent's play, for a tokenizer that trains by itself."""
+    seeds = [world_seed(worlds, TOKENIZER_WORLDS + seed, number) for number in numbers]
+    played = play(EnvPool(Crafter), Actor(agent, len(seeds)), seeds)
+    return {name: np.concatenate([each[name] for each in played]) for name in ("frames", "tiles")}
 
 
 def _checksums(frames: np.ndarray) -> np.ndarray:

@@ -21,13 +21,17 @@ class Model(Params):
         None, description="For `checkpoint`, a file in `inputs/`; for `factory`, MODULE:FACTORY."
     )
     readings: tuple[Reading, ...] = Field(
-        (DECODER_INPUT,), min_length=1, description="Where Grad-CAM is taken. Figures show the first."
+        (DECODER_INPUT,),
+        min_length=1,
+        description="Where Grad-CAM is taken. Figures show the first.",
     )
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if (self.source in USERS) != bool(self.path):
-            raise ValueError(f"the sources {' and '.join(USERS)} need a path, and no other takes one")
+            raise ValueError(
+                f"the sources {' and '.join(USERS)} need a path, and no other takes one"
+            )
         if len(set(self.readings)) < len(self.readings):
             raise ValueError("readings names one twice")
         if self.is_control and ENCODER in self.readings:

@@ -1,13 +1,14 @@
 """The codebook study's parameters."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from rlclaims.codes.params import GradCam, Target
 from rlclaims.iris.params import Precision
 from rlclaims.schema import Count, Params, Positive, Seed, Share, Size
+from rlclaims.studies.codebooks.shipped import EPISODES
 
 Threshold = Annotated[Share, Field(gt=0, description="Share of a map's maximum that counts.")]
 Area = Annotated[Size, Field(le=4096, description="Pixels in the smallest region kept.")]
@@ -21,6 +22,15 @@ class Collect(Params):
     episodes_per_shard: Size = Field(description="Episodes played together and stored together.")
     max_steps: Annotated[Count, Field(ge=8, le=10_000, description="An episode's time limit.")]
     temperature: Positive = Field(description="The policy's temperature.")
+    published: bool = Field(False, description="Replay the published episodes, and play none.")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.published and (self.seed, self.temperature) != (0, 1):
+            raise ValueError("the published episodes have seed 0 and temperature 1")
+        if self.published and self.episodes > EPISODES:
+            raise ValueError(f"there are {EPISODES} published episodes, not {self.episodes}")
+        return self
 
 
 class Pretrained(Params):
@@ -54,6 +64,8 @@ class Ground(Params):
     seed: Seed = Field(description="Seeds the untrained tokenizer and the interventions.")
     min_support: Count = Field(description="Occurrences a code needs to stand for a concept.")
     frames: Count = Field(description="Frames for the sanity checks and for tile edits.")
+    decoded_frames: Count = Field(16_000, description="Frames for the own-code share and PSNR.")
+    baseline_frames: Count = Field(5000, description="Frames for the untrained encoder.")
     swaps_per_code: Size = Field(description="Occurrences of each code that are swapped.")
 
 
@@ -70,6 +82,11 @@ class Sweep(Params):
     targets: tuple[Target, ...] = Field(description="Other targets to try.")
     thresholds: tuple[Threshold, ...] = Field(description="Other thresholds to try.")
     min_areas: tuple[Area, ...] = Field(description="Other smallest areas to try.")
+
+    @property
+    def count(self) -> int:
+        """Of readings, roughly: the layers depend on the model."""
+        return 4 + len(self.targets) + len(self.thresholds) + len(self.min_areas)
 
     def scaled_down(self, embed: Embed) -> Embed:
         return embed.model_copy(update={"crops": self.crops, "crop_size": self.crop_size})

@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from rlclaims.codes.protocol import CodeTokenizer, check_tokenizer, encode
+from rlclaims.envs.screen import UNIT
 from rlclaims.stats import Estimate, estimate, held_out
-from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
+from rlclaims.studies.codebooks.controls.patches import fit_patches
 from rlclaims.studies.codebooks.grounding import readout
 from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth, best_codes_table
 from rlclaims.studies.codebooks.grounding.meaning import tracking
 from rlclaims.studies.codebooks.method.measures import Measures
 
 READER = "positive control"
+FITTED_FRAMES = 1000
 
 
 def positive_control(
@@ -25,7 +27,8 @@ def positive_control(
     min_support: int,
 ) -> tuple[dict[str, pd.DataFrame], dict[str, Estimate]]:
     """`method` is the paper's, under the same `weights`."""
-    control = TileTokenizer(frames[~held_out(truth.episode)], codes)
+    fitted = frames[~held_out(truth.episode)]
+    control = fit_patches(fitted[:: 1 + len(fitted) // FITTED_FRAMES], UNIT, codes)
     tokens, shape = encode(control, frames), check_tokenizer(control)
     f1 = readout.tile_f1(tokens, truth, shape, weights)
     grounding = Grounding(tokens, truth, shape, weights, min_support)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes.protocol import Shape
 from rlclaims.stats import Estimate
 from rlclaims.studies.codebooks.frames import FramesAt
 from rlclaims.studies.codebooks.method import clusters, cooccurrence, examples
@@ -31,7 +30,7 @@ class Analysis(NamedTuple):
 def analyze(
     occurrences: Occurrences,
     step: np.ndarray,
-    shape: Shape,
+    grid: tuple[int, int],
     frames_at: FramesAt,
     maps_at: MapsAt,
     crops: pd.DataFrame,
@@ -66,8 +65,8 @@ def analyze(
     pictures = {
         "frames": frames_at(frames),
         "maps": (255 * maps_at(frame, position)).round().astype(np.uint8),
-        "tokens": occurrences.tokens[frames].reshape(-1, *shape.grid),
-        "places": occurrences.by_position().reshape(-1, *shape.grid),
+        "tokens": occurrences.tokens[frames].reshape(-1, *grid),
+        "places": occurrences.by_position().reshape(-1, *grid),
     }
     return Analysis(
         estimates, tables, pictures, found.scores, sizes(occurrences, crops, embeddings_at, params)

@@ -1,5 +1,6 @@
 """From heatmaps to boxes: threshold, connected components, bounding boxes."""
 
+import hashlib
 from collections.abc import Callable
 
 import cv2
@@ -56,6 +57,13 @@ def sample(boxes: pd.DataFrame, limit: int | None, seed: int) -> tuple[pd.DataFr
     embedding = np.full(len(boxes), -1, np.int32)
     todo, embedding[rows] = distinct(boxes.iloc[rows])
     return boxes.reset_index(drop=True).assign(sampled=embedding >= 0, embedding=embedding), todo
+
+
+def keys(frames: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """For rows of (frame, top, left, height, width), names that only equal pictures share."""
+    pictures = (frames[f, y : y + h, x : x + w] for f, y, x, h, w in boxes)
+    digests = (hashlib.sha256(bytes(p.shape) + p.tobytes()).hexdigest() for p in pictures)
+    return np.array(list(digests), "S24")
 
 
 def cut(frames: np.ndarray, boxes: np.ndarray, size: int) -> np.ndarray:

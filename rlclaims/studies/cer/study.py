@@ -1,0 +1,64 @@
+"""The replay study's record."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from rlclaims.studies.cer import scale
+from rlclaims.studies.cer.params import TrainCer
+from rlclaims.studies.record import Cost, Judgement, Paper, Sections, Study
+
+if TYPE_CHECKING:
+    from rlclaims.artifacts.results import Results
+    from rlclaims.figures.style import Exhibit
+
+
+def _judge(results: Results, sections: Sections) -> Judgement:
+    from rlclaims.studies.cer import claims
+
+    params = sections["train_cer"]
+    return Judgement(
+        claims.judge(results, params),
+        scale.scale(params),
+        claims.summary(results, params),
+        {"cer": claims.metrics(results)},
+    )
+
+
+def _exhibits() -> list[Exhibit]:
+    from rlclaims.studies.cer.figures import EXHIBITS
+
+    return EXHIBITS
+
+
+def _page(results: Results) -> dict[str, Any]:
+    from rlclaims.studies.cer.page import page
+
+    return page(results)
+
+
+def _cost(sections: Sections) -> Cost:
+    keys = "the seeds in train_cer.readings, or the episodes in train_cer.experiments"
+    return Cost(*scale.cost(sections["train_cer"]), keys=keys)
+
+
+STUDY = Study(
+    name="cer",
+    heading="The replay paper",
+    paper=Paper(
+        "Using Contrastive Samples for Identifying and Leveraging Possible Causal Relationships in "
+        "Reinforcement Learning",
+        "Khadilkar and Meisheri",
+        "2210.17296",
+        "Contrastive Experience Replay (CER), which replays unusual steps beside another action "
+        "from the same state, learns better than plain DQN and prioritized replay (PER).",
+    ),
+    sections={"train_cer": TrainCer},
+    judge=_judge,
+    exhibits=_exhibits,
+    cost=_cost,
+    page=_page,
+    stages=("train_cer", "analyze_cer"),
+    independent=("train_cer",),
+    order=2,
+)

@@ -1,0 +1,64 @@
+"""What a study tells the rest of the project. Nothing outside `studies/` knows more of a paper."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rlclaims.artifacts.results import Results
+    from rlclaims.figures.style import Exhibit
+    from rlclaims.schema import Params
+    from rlclaims.verdicts import Claim
+
+Sections = Mapping[str, Any]  # of params.yaml, each as its model
+
+
+class Paper(NamedTuple):
+    title: str
+    authors: str
+    arxiv: str
+    thesis: str
+
+    @property
+    def link(self) -> str:
+        return f"https://arxiv.org/abs/{self.arxiv}"
+
+
+class Judgement(NamedTuple):
+    claims: list[Claim]
+    scale: str  # of the study as a whole, in words
+    summary: str  # what we found, in two or three sentences
+    metrics: dict[str, Any]  # groups of headline numbers, for metrics.json
+    tables: Mapping[str, pd.DataFrame] = {}  # for its figures, as `judge/NAME`
+
+
+class Cost(NamedTuple):
+    """Of a whole run on a CPU."""
+
+    core_seconds: float  # of work that spreads over the cores
+    disk_bytes: float
+    memory_bytes: float
+    serial_seconds: float = 0
+    keys: str = ""  # the parameters that matter most to it
+
+
+class Study(NamedTuple):
+    """`check` imports every record, so its functions import their own modules when called."""
+
+    name: str
+    heading: str
+    paper: Paper
+    sections: Mapping[str, type[Params]]
+    judge: Callable[[Results, Sections], Judgement]
+    exhibits: Callable[[], list[Exhibit]] = list
+    cost: Callable[[Sections], Cost] = lambda sections: Cost(0, 0, 0)
+    misfits: Callable[[Sections], Iterable[str]] = lambda sections: ()  # between its sections
+    check: Callable[[Sections, str], None] = lambda sections, device: None  # what it needs to run
+    page: Callable[[Results], dict[str, Any]] = lambda results: {}  # for its part of the report
+    stages: tuple[str, ...] = ()  # those that need no other study, if it can run by itself
+    slow_start: tuple[str, ...] = ()  # its first stages, if they leave cores idle
+    independent: tuple[str, ...] = ()  # its stages that can fill those cores meanwhile
+    order: int = 100  # among the studies, in the report
