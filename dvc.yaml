@@ -97,7 +97,12 @@ stages:
 
   sweep:
     cmd: python -m stages.sweep
-    deps: [data/fingerprints/sweep.json, data/episodes, data/weights.npz, "data/models/${models.judged}"]
+    deps:
+      - data/fingerprints/sweep.json
+      - data/episodes
+      - data/weights.npz
+      - data/models/${models.judged}
+      - data/heatmaps/${models.judged}
     params: [sweep, gradcam, embed, analyze, models.judged]
     outs: [data/results/sweep, data/provenance/sweep.json]
 
@@ -110,7 +115,7 @@ stages:
   controls:
     cmd: python -m stages.controls
     deps: [data/fingerprints/controls.json, data/episodes, data/weights.npz, data/controls]
-    params: [controls, train_controls, sweep, gradcam, embed, analyze, ground.min_support]
+    params: [controls, train_controls]
     outs: [data/results/controls, data/provenance/controls.json]
 
   train_cer:

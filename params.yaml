@@ -67,14 +67,16 @@ embed:
 
 analyze: {seed: 0, baseline: crops, resamples: 400, null_draws: 40, null_crops: 60000, maps_per_code: 20}
 
-ground: {seed: 0, min_support: 30, frames: 400, swaps_per_code: 8}
+ground: {seed: 0, min_support: 30, frames: 200, decoded_frames: 16000, baseline_frames: 4000, tile_codes: 512, swaps_per_code: 4}
 
 sweep:
   seed: 0
-  frames: 1500
-  crops: 6000
+  frames: 200
+  crops: 1500
   crop_size: 64
   targets: [sum, distance, log_probability, decoder]
+  input_targets: [absolute_error, squared_error, sum]
+  layers: [16, 4]
   thresholds: [0.3, 0.7]
   min_areas: [16, 196]
 
@@ -89,7 +91,7 @@ train_controls:
   alignment: 1.0
   unseen: [sand, path, cow, zombie]
 
-controls: {frames: 10000, tile_codes: 512}
+controls: {frames: 10000}
 
 train_cer:
   learning:

@@ -28,7 +28,6 @@ def box_embedder(resnet: Path, params: Embed) -> EmbedBoxes:
 def measure_reading(
     tokenizer: CodeTokenizer,
     sample: Sample,
-    tokens: np.ndarray,
     cam: GradCam | InputCam,
     embed: Embed,
     analyze: Analyze,
@@ -36,7 +35,5 @@ def measure_reading(
     weights: np.ndarray,
 ) -> Measures:
     codes = len(tokenizer.codebook)
-    maps = Heatmaps(tokenizer, cam).of(sample.frames, tokens)["maps"]
-    return measure_maps(
-        sample, tokens, maps, codes, box_embedder(resnet, embed), weights, embed, analyze
-    )
+    maps = Heatmaps(tokenizer, cam).of(sample.frames, sample.tokens)["maps"]
+    return measure_maps(sample, maps, codes, box_embedder(resnet, embed), weights, embed, analyze)

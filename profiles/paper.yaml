@@ -23,8 +23,8 @@ models:
   studied: {published: {source: agent}, small: null}
 embed: {crop_size: 224, precision: fp32, crops: null}
 analyze: {null_crops: 100000}
-ground: {frames: 2000}
-sweep: {frames: 4000, crops: 40000, crop_size: 224}
+ground: {frames: 2000, decoded_frames: 60000, baseline_frames: 40000, swaps_per_code: 8}
+sweep: {frames: 4000, crops: 40000, crop_size: 224, layers: null}
 train_controls: {seeds: 5, frames: 60000, updates: 20000}
 controls: {frames: 40000}
 train_cer:

@@ -19,15 +19,14 @@ models:
   studied: {published: null, small: {readings: [decoder_input, encoder]}, scrambled: null}
 embed: {crop_size: 64, crops: 500}
 analyze: {resamples: 40, null_draws: 10, maps_per_code: 4}
-ground: {min_support: 5, frames: 24, swaps_per_code: 2}
-sweep: {frames: 24, crops: 100, crop_size: 32, targets: [sum, decoder], thresholds: [0.7], min_areas: [16]}
+ground: {min_support: 5, frames: 24, tile_codes: 32, swaps_per_code: 2}
+sweep: {frames: 24, crops: 100, crop_size: 32, targets: [decoder], input_targets: [squared_error], layers: [4], thresholds: [0.7], min_areas: []}
 train_controls:
   seeds: 1
   updates: 20
   tokenizer: {channels: [16, 32, 32], codes: 64}
   optimization: {batch: 16}
   loss: {revive_after: 10}
-controls: {tile_codes: 32}
 train_cer:
   readings:
     literal: {seeds: 4}

@@ -18,6 +18,7 @@ from rlclaims.studies.codebooks.method.analysis import analyze
 from rlclaims.studies.codebooks.method.extras import with_extras
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.params import Analyze, Embed
+from rlclaims.studies.codebooks.thresholds import PAPER_NONZERO
 
 
 def analyze_reading(run: Stage, card: Card, reading: str) -> None:
@@ -25,11 +26,14 @@ def analyze_reading(run: Stage, card: Card, reading: str) -> None:
     heat, played = Shards(HEATMAPS / own, "heatmaps"), Shards(EPISODES, "episodes")
     frames_at, maps_at = partial(played.gather, "frames"), partial(heat.gather, "maps")
     occurrences = Occurrences.of(heat.column, card.codes, embed.counted)
+    thinned = occurrences.thinned(PAPER_NONZERO, params.seed)
     embedder = box_embedder(find_weights(embed.weights.name, embed.weights.sha256), embed)
     stored = read_boxes(CROPS / own), partial(read_embeddings, CROPS / own)
-    crops = with_extras(*stored, occurrences, frames_at, embedder, embed.seed)
+    crops = with_extras(*stored, [occurrences, thinned], frames_at, embedder, embed.seed)
     step, weights = heat.column("step"), read_resamples(WEIGHTS)
-    found = analyze(occurrences, step, card.grid, frames_at, maps_at, *crops, weights, params)
+    found = analyze(
+        occurrences, thinned, step, card.grid, frames_at, maps_at, *crops, weights, params
+    )
     write_results(f"analyze/{own}", estimates=estimates_table(found.estimates), **found.tables)
     write_arrays(run.results / reading / "examples.npz", "examples", found.pictures)
     write_json(run.results / reading / "sizes.json", found.sizes)

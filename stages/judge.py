@@ -1,29 +1,15 @@
-"""A verdict on each claim, computed from the other stages' tables."""
+"""Gather the other stages' tables into `reports/`, and give a verdict on each claim."""
 
-from rlclaims.artifacts.layout import REPORTS, results
-from rlclaims.artifacts.results import Results, write_results
-from rlclaims.artifacts.tables import write_json
-from rlclaims.claims import scale, scorecard
-from rlclaims.iris.params import TrainIris
+from rlclaims.pipeline.gather import gather
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.studies.cer.params import TrainCer
-from rlclaims.studies.codebooks.params import Collect, Embed
+from rlclaims.scorecard import write_scorecard
+from rlclaims.studies.registry import STUDIES
 
 
 def main(run: Stage) -> None:
-    found, profile = Results(), run.sections["profile"]
-    source = found.json("train_iris/source")
-    scales = {
-        "codebooks": scale.codebook_scale(
-            profile, source, run.params(TrainIris), run.params(Collect), run.params(Embed)
-        ),
-        "cer": scale.cer_scale(run.params(TrainCer)),
-    }
-    claims, sensitivity = scorecard.judge(found, profile, scales)
-    write_json(REPORTS / "claims.json", claims)
-    write_json(REPORTS / "metrics.json", scorecard.metrics(found))
-    write_json(results("judge") / "run.json", {"profile": profile, "scales": scales})
-    write_results("judge", sensitivity=sensitivity)
+    with run.reports() as draft:
+        gather(draft)
+        write_scorecard(draft, STUDIES, run.declared)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
 """Draw every figure from the small tables. Nothing is computed here."""
 
-from rlclaims.artifacts.layout import REPORTS
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import write_json
 from rlclaims.figures.params import Plot
 from rlclaims.figures.render import render
 from rlclaims.pipeline.fanout import local_workers
 from rlclaims.pipeline.stage import Stage, run_stage
+from rlclaims.studies.registry import STUDIES
+
+MOST_WORKERS = 4
 
 
 def main(run: Stage) -> None:
-    with local_workers(min(run.workers, 4)):
-        exhibits = render(Results(), REPORTS, run.params(Plot))
-    write_json(REPORTS / "exhibits.json", exhibits)
-    for study in "codebooks", "cer", "iris":
-        run.tracker.attach(run.run, REPORTS / study, study)
+    with run.reports() as draft, local_workers(min(run.workers, MOST_WORKERS)):
+        write_json(draft / "exhibits.json", render(STUDIES, Results(), draft, run.params(Plot)))
 
 
 if __name__ == "__main__":

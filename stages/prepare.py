@@ -1,4 +1,4 @@
-"""Before any other stage: write what each depends on, and move the user's files out of harm's way."""
+"""Before any other stage: write what each depends on, and keep the user's files safe."""
 
 import sys
 

@@ -27,20 +27,30 @@ def write_results(stage: str, **tables: pd.DataFrame) -> None:
         write_table(results(stage) / f"{name}.csv", table)
 
 
+def provenance(reports: Path) -> dict[str, Any]:
+    """By stage, its time and its hardware."""
+    names = (Path(name) for name in read_json(reports / "manifests/judge.json"))
+    own = (name for name in names if name.parent.name == "provenance")
+    return {name.stem: read_json(reports / "provenance" / name.name) for name in own}
+
+
 class Results:
     """Reads a reports folder. A name is `stage/file`, without the suffix."""
 
     def __init__(self, reports: Path = REPORTS) -> None:
         self.folder = reports / "data"
 
+    def path(self, file: str) -> Path:
+        return self.folder / file
+
     def table(self, name: str) -> pd.DataFrame:
-        return read_table(self.folder / f"{name}.csv")
+        return read_table(self.path(f"{name}.csv"))
 
     def estimates(self, stage: str) -> dict[str, Estimate]:
         return to_estimates(self.table(f"{stage}/estimates"))
 
     def arrays(self, name: str) -> Arrays:
-        return read_arrays(self.folder / f"{name}.npz", "examples")
+        return read_arrays(self.path(f"{name}.npz"), "examples")
 
     def json(self, name: str) -> Any:
-        return read_json(self.folder / f"{name}.json")
+        return read_json(self.path(f"{name}.json"))

@@ -1,6 +1,8 @@
 """Writing every exhibit: PNG and PDF for a figure, CSV and LaTeX for its data."""
 
 import re
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,9 @@ from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import write_table
 from rlclaims.figures.params import Plot
 from rlclaims.figures.style import Exhibit, use_style
-from rlclaims.studies.cer.figures import diagrams as cer_diagrams
-from rlclaims.studies.cer.figures import results as cer
-from rlclaims.studies.codebooks.figures import controls, galleries, health
-from rlclaims.studies.codebooks.figures import paper as codebooks
+from rlclaims.studies.record import Study
 
-EXHIBITS = [
-    exhibit
-    for module in (galleries, codebooks, controls, cer_diagrams, cer, health)
-    for exhibit in module.EXHIBITS
-]
+STAMP_LETTERS_AN_INCH = 18
 LATEX_ROWS = 150  # a longer table is data for a figure, not a table for a paper
 
 
@@ -32,15 +27,18 @@ def _latex(table: pd.DataFrame, stamp: str) -> str:
     return "% " + re.sub(r"\s+", " ", stamp) + "\n" + body
 
 
-def _write(exhibit: Exhibit, results: Results, folder: Path, params: Plot) -> dict[str, Any]:
+def _write(
+    study: str, exhibit: Exhibit, results: Results, folder: Path, params: Plot
+) -> dict[str, Any]:
     use_style()
-    name, title, caption, draw = exhibit
+    name, title, caption, draw, animate = exhibit
     run, files = results.json("judge/run"), []
-    scale = run["scales"]["cer" if name.startswith("cer/") else "codebooks"]
+    scale = run["studies"][study]["scale"]
     stamp = f"{run['profile']} profile, {scale}"
     figure, table = draw(results)
     if figure:
-        figure.supxlabel(stamp, x=0.995, ha="right", size=7, color="0.35")
+        lines = textwrap.fill(stamp, int(STAMP_LETTERS_AN_INCH * figure.get_figwidth()))
+        figure.supxlabel(lines, x=0.995, ha="right", size=7, color="0.35")
         figure.set_dpi(params.dpi)
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)  # laid out once, for both files
@@ -55,15 +53,25 @@ def _write(exhibit: Exhibit, results: Results, folder: Path, params: Plot) -> di
         if len(table) <= LATEX_ROWS:
             files.append(f"{name}.tex")
             (folder / files[-1]).write_text(_latex(table.reset_index(drop=True), stamp), "utf-8")
-    if name == "iris/imagination" and (frames := health.animation(results)):
+    if animate and (frames := animate(results)):
         files.append(f"{name}.gif")
         frames[0].save(
             folder / files[-1], save_all=True, append_images=frames[1:], duration=300, loop=0
         )
     ours = not title.startswith(("Figure", "Table"))
-    return {"name": name, "title": title, "caption": caption, "ours": ours, "files": files}
+    return {
+        "study": study,
+        "name": name,
+        "title": title,
+        "caption": caption,
+        "ours": ours,
+        "files": files,
+    }
 
 
-def render(results: Results, folder: Path, params: Plot) -> list[dict[str, Any]]:
+def render(
+    studies: Sequence[Study], results: Results, folder: Path, params: Plot
+) -> list[dict[str, Any]]:
     """On as many workers as joblib is set to. Returns what the report needs to show them."""
-    return Parallel()(delayed(_write)(e, results, folder, params) for e in EXHIBITS)
+    exhibits = ((study.name, exhibit) for study in studies for exhibit in study.exhibits())
+    return Parallel()(delayed(_write)(*each, results, folder, params) for each in exhibits)

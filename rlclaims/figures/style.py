@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL.Image import Image
 
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import PALETTE
 
 MARKERS = "os^Dvx"
 DASHES = {"cer": "-", "dqn": "--", "per": "-.", "cer_nocontrast": ":"}
-DROPPED_FONT_TABLES = *subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH"
 
 Drawn = tuple[Figure | None, pd.DataFrame | None]  # a figure, and the data in it
 
@@ -25,13 +24,12 @@ class Exhibit(NamedTuple):
     title: str
     caption: str
     draw: Callable[[Results], Drawn]
+    animate: Callable[[Results], list[Image]] | None = None  # the frames of a GIF beside it
 
 
 def use_style() -> None:
     rc = {"pdf.fonttype": 42, "text.parse_math": False, "grid.color": "0.92"}
     sns.set_theme("paper", "whitegrid", PALETTE, rc=rc)
-    # A PDF's text is already laid out, and cutting these down for it took a quarter of the time.
-    subset.Options._drop_tables_default = [*DROPPED_FONT_TABLES]
 
 
 def panels(

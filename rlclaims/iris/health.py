@@ -14,7 +14,6 @@ from rlclaims.stats import Estimate, crafter_score, estimate, held_out, pooled_m
 
 CODES_IN_USE = 450 / 512
 PSNR = 25.0
-RETURN = 2.5
 DREAM_STEPS = 20
 LOGITS_AT_ONCE = 2**21  # few enough to stay in a CPU's cache
 
@@ -130,16 +129,16 @@ def dream(agent: Agent, tokens: np.ndarray, actions: np.ndarray, seed: int) -> n
 
 def health_table(found: dict[str, Estimate], codes: int) -> pd.DataFrame:
     """Levels are judged by their value. A gain counts only if its whole interval is above zero."""
-    levels = {"codes_used": np.ceil(CODES_IN_USE * codes), "psnr": PSNR, "return": RETURN}
+    levels = {"codes_used": np.ceil(CODES_IN_USE * codes), "psnr": PSNR}
     rows = []
     for name, measured in found.items():
         target, met = "", ""
-        if name in levels and (name != "return" or "loss_model" in found):
+        if name in levels:
             target, met = (
                 f"at least {levels[name]:g}",
                 "yes" if measured.value >= levels[name] else "no",
             )
-        elif name.startswith("gain_over_"):
+        elif "_over_" in name:
             target, met = "above 0", "yes" if measured.low > 0 else "no"
         rows.append((name, *measured, target, met))
     return pd.DataFrame(rows, columns=["name", *Estimate._fields, "target", "met"])

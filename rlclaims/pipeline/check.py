@@ -45,7 +45,8 @@ def _device(sections: Sections) -> str:
     if (wanted == "cuda" or gpus) and len(gpus) < ranks:
         raise UserError(
             f"compute.device is {wanted}, and PyTorch sees {len(gpus)} of the {ranks} GPUs asked "
-            "for. The locked PyTorch needs NVIDIA's driver 580 or later. Or set compute.device to cpu."
+            "for. The locked PyTorch needs NVIDIA's driver 580 or later. To do without a GPU, set "
+            "compute.device to cpu."
         )
     return gpus[0] if gpus else "cpu"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
-from rlclaims.pipeline import params, running, workspace
+from rlclaims.pipeline import params, running, upgrade, workspace
 from rlclaims.pipeline.yaml import read_yaml, write_yaml
 
 LAST_SEEN = STATE / "profile.yaml"
@@ -33,6 +33,8 @@ def follow(folder: Path, profile: str) -> None:
     params.validate(new, "params.yaml")
     if not (folder / ".dvc").is_dir():
         workspace.init(folder, new)
+    with chdir(folder):
+        upgrade.upgrade()
     with chdir(folder), running.exclusive():
         own = read_yaml(Path("params.yaml"), comments=True)
         old = read_yaml(LAST_SEEN) if LAST_SEEN.exists() else new

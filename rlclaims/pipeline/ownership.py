@@ -74,13 +74,13 @@ def guard_outputs(outputs: Iterable[Path], lock: Mapping[str, Any], cache: Path)
 
 
 def _read(manifest: Path) -> dict[Path, str]:
-    listed = json.loads(manifest.read_bytes()) if manifest.exists() else {}
-    return {Path(name): md5 for name, md5 in listed.items()}
+    files = json.loads(manifest.read_bytes()) if manifest.exists() else {}
+    return {Path(name): md5 for name, md5 in files.items()}
 
 
 def _write(manifest: Path, files: Mapping[Path, str]) -> None:
-    listed = {path.as_posix(): md5 for path, md5 in sorted(files.items())}
-    update_text(manifest, json.dumps(listed, indent=1, ensure_ascii=False) + "\n")
+    names = {path.as_posix(): md5 for path, md5 in sorted(files.items())}
+    update_text(manifest, json.dumps(names, indent=1, ensure_ascii=False) + "\n")
 
 
 def changed_reports() -> dict[Path, list[Path]]:
@@ -100,20 +100,23 @@ def guard_reports() -> None:
         _write(manifest, {p: md5 for p, md5 in _read(manifest).items() if p not in paths})
 
 
-def publish(stage: str, files: Mapping[Path, Path], replacing: Iterable[Path]) -> None:
-    """Copy each file to its key. What the stage wrote earlier under `replacing` is removed."""
-    manifest, digest, folders = MANIFESTS / f"{stage}.json", Digests(), list(replacing)
-    listed = _read(manifest)
-    for path in [p for p in listed if p not in files and any(map(p.is_relative_to, folders))]:
-        if listed.pop(path) == (path.is_file() and digest(path)):
+def listed(stage: str) -> dict[Path, str]:
+    """The files that the stage last wrote to `reports/`, and their digests."""
+    return _read(MANIFESTS / f"{stage}.json")
+
+
+def publish(stage: str, files: Mapping[Path, Path]) -> None:
+    """Copy each file to its key, in place of those that the stage wrote before."""
+    before, now, digest = listed(stage), {}, Digests()
+    for path in before.keys() - files.keys():
+        if path.is_file() and digest(path) == before[path]:
             path.unlink()
     for path, source in files.items():
         content = source.read_bytes()
-        md5, present = hashlib.md5(content).hexdigest(), path.is_file() and digest(path)
-        if present and present not in (md5, listed.get(path)):
+        now[path], present = hashlib.md5(content).hexdigest(), path.is_file() and digest(path)
+        if present and present not in (now[path], before.get(path)):
             set_aside(path)
-        if present != md5:
+        if present != now[path]:
             with writing(path) as scratch:
                 scratch.write_bytes(content)
-        listed[path] = md5
-    _write(manifest, listed)
+    _write(MANIFESTS / f"{stage}.json", now)

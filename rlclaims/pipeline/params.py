@@ -45,8 +45,16 @@ def load(path: Path = Path("params.yaml")) -> dict[str, Any]:
     return validate(read_yaml(path), path)
 
 
+def is_outdated(content: Any) -> bool:
+    """Of release 0.4.0 or earlier."""
+    settings = flatten(content)
+    return "controls.tile_codes" in settings and "models.judged" not in settings
+
+
 def validate(content: Any, source: object) -> dict[str, Any]:
     """Each section as its model, by name."""
+    if is_outdated(content):
+        raise UserError(f"{source} is from an earlier release. `rlclaims run` upgrades it.")
     try:
         sections = dict(_File.model_validate(content))
     except ValidationError as error:

@@ -8,7 +8,7 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from rlclaims.pipeline import fanout, machine, ownership, params, plan
 from rlclaims.pipeline.fingerprints import Sources
 from rlclaims.pipeline.tracking import Tracker, stage_lock
 from rlclaims.schema import Params
+from rlclaims.studies.registry import STUDIES
 
 Section = TypeVar("Section", bound=Params)
 Job = tuple[Any, ...]
@@ -31,6 +32,11 @@ Job = tuple[Any, ...]
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+class _Declared(dict[str, Any]):
+    def __missing__(self, name: str) -> None:
+        raise UserError(f"This stage reads `{name}`, so its params in dvc.yaml must list that.")
 
 
 class Stage:
@@ -62,11 +68,14 @@ class Stage:
         now = self._settings(params.load()), Sources().fingerprint(f"stages.{self.name}")
         return now == (self.settings, self.fingerprint)
 
+    @property
+    def declared(self) -> dict[str, Any]:
+        """The sections that its `params` in dvc.yaml list, which are all that it may read."""
+        names = {key.partition(".")[0] for key in self.planned.params}
+        return _Declared((name, self.sections[name]) for name in names)
+
     def params(self, model: type[Section]) -> Section:
-        name = next(name for name, kind in params.SECTIONS.items() if kind is model)
-        if not any(key.partition(".")[0] == name for key in self.planned.params):
-            raise LookupError(f"{self.name} reads `{name}`, which its params in dvc.yaml must list")
-        return self.sections[name]
+        return self.declared[next(name for name, kind in params.SECTIONS.items() if kind is model)]
 
     def shared(self, *settings: object) -> Path:
         """A folder that lasts, for all runs of this code with these settings on this processor."""
@@ -101,13 +110,13 @@ class Stage:
         self.tracker.log(self.run, [(step, metrics)])
 
     @contextmanager
-    def reports(self, replacing: Iterable[Path] = (Path(),)) -> Iterator[Path]:
+    def reports(self) -> Iterator[Path]:
         """An empty folder, whose files then go to `reports/`, around any that are the user's."""
         shutil.rmtree(draft := self.resume / "reports", ignore_errors=True)
         draft.mkdir(parents=True)
         yield draft
         files = {REPORTS / file.relative_to(draft): file for file in ownership.files_in(draft)}
-        ownership.publish(self.name, files, (REPORTS / folder for folder in replacing))
+        ownership.publish(self.name, files)
 
 
 def _interrupt(signum: int, frame: object) -> None:
@@ -140,7 +149,7 @@ def _record_results(run: Stage) -> None:
         rows = read_table(table)[["name", "value"]].itertuples(index=False)
         run.log({(under / name).as_posix(): value for name, value in rows})
     if run.results.exists():
-        run.tracker.attach(run.run, run.results)
+        run.tracker.attach_folder(run.run, run.results)
 
 
 @contextmanager
@@ -167,7 +176,7 @@ def _recorded(run: Stage, study: str) -> Iterator[None]:
         run.tracker.end(status)
 
 
-def run_stage(main: Callable[[Stage], None], study: str = "codebooks") -> None:
+def run_stage(main: Callable[[Stage], None], study: str = STUDIES[0].name) -> None:
     """Run a stage file's `main`. Anything but its return is a failure, whatever Lightning says."""
     gc.freeze()
     gc.enable()

@@ -110,7 +110,7 @@ class Tracker:
         return {e.name: e.experiment_id for e in found if e.name in EXPERIMENTS}
 
     def close_orphans(self, held: str = "") -> None:
-        """End this workspace's runs whose process was killed. The caller has stage `held`'s lock."""
+        """End this workspace's runs whose process was killed. `held` is the caller's stage."""
 
         def close() -> None:
             ids = [experiment.experiment_id for experiment in self.client.search_experiments()]
@@ -165,9 +165,12 @@ class Tracker:
 
         self._try(send)
 
-    def attach(self, run: str, folder: Path, under: str | None = None) -> None:
-        """MLflow's compare page shows only the files at the top."""
-        self._try(lambda: self.client.log_artifacts(run, str(folder), under))
+    def attach(self, run: str, files: Iterable[Path]) -> None:
+        """At the top, since MLflow's compare page shows no folders."""
+        self._try(lambda: [self.client.log_artifact(run, str(file)) for file in files])
+
+    def attach_folder(self, run: str, folder: Path) -> None:
+        self._try(lambda: self.client.log_artifacts(run, str(folder)))
 
     def end(self, status: str) -> None:
         def terminate() -> None:

@@ -6,21 +6,27 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from rlclaims.artifacts.layout import INPUTS, REPORTS
+from rlclaims.artifacts.layout import INPUTS, REPORTS, STATE
+from rlclaims.artifacts.results import provenance
 from rlclaims.artifacts.tables import read_json, read_table
 from rlclaims.errors import UserError
-from rlclaims.pipeline import params, workspace
+from rlclaims.pipeline import ownership, params, running, workspace
 from rlclaims.pipeline.check import check_machine
-from rlclaims.pipeline.tracking import STATE
+from rlclaims.pipeline.prepare import VERSIONS
+from rlclaims.pipeline.yaml import read_yaml
 
 IDENTICAL, WITHIN, DIFFERENT = "identical", "within its interval", "DIFFERENT"
 UNJUDGED = "not identical, and has no interval"
 
 
 def _setting(folder: Path) -> dict[str, Any]:
-    machine = read_json(folder / "reports/provenance/train_iris.json")
-    libraries = dict(line.split("==") for line in (folder / "versions.txt").read_text().split())
-    return libraries | {name: machine[name] for name in ("cpu", "cores", "gpu", "system", "python")}
+    """The libraries, and every kind of hardware that some stage ran on."""
+    stages = provenance(folder / REPORTS).values()
+    libraries = dict(line.split("==") for line in (folder / VERSIONS).read_text().split())
+    return libraries | {
+        name: " and ".join(sorted({str(stage[name]) for stage in stages if stage[name]})) or None
+        for name in ("cpu", "cores", "gpu", "system", "python")
+    }
 
 
 def setting_differences(recorded: Path, fresh: Path) -> list[str]:
@@ -73,7 +79,7 @@ def _file(old: Path, new: Path, exact: bool) -> str:
 def compare(recorded: Path, fresh: Path) -> Iterator[tuple[str, str]]:
     """Each claim and table of two workspaces, with its outcome.
 
-    CPU runs with equal hardware and versions repeat exactly, so there any change is a difference.
+    If no stage used a GPU, equal hardware and versions repeat exactly, and any change is a fault.
     """
     exact = not setting_differences(recorded, fresh) and not _setting(fresh)["gpu"]
     old, new = recorded / "reports", fresh / "reports"
@@ -95,6 +101,7 @@ def edited() -> list[str]:
     with Repo() as repo:
         changes = [c for each in repo.status().values() for c in each if isinstance(c, dict)]
     outputs = {path for change in changes for path in change.get("changed outs", {})}
+    outputs |= {str(path) for paths in ownership.changed_reports().values() for path in paths}
     return sorted(path for path in outputs if Path(path).is_relative_to(REPORTS))
 
 
@@ -117,10 +124,11 @@ def verify_workspace(keep: Path | None) -> bool:
     ):
         shutil.rmtree(fresh)
     if not (fresh / "params.yaml").exists():
-        workspace.init(fresh, params.read_yaml(here / "params.yaml"), inputs=here / INPUTS)
-    with chdir(fresh), workspace.exclusive():
+        inputs = {path.name: path for path in (here / INPUTS).glob("*")}
+        workspace.init(fresh, read_yaml(here / "params.yaml"), inputs)
+    with chdir(fresh), running.exclusive():
         workspace.refresh()
-        workspace.repro()
+        running.repro()
     for difference in setting_differences(here, fresh) or [
         "The versions and the hardware are the same."
     ]:

@@ -23,14 +23,17 @@ LINKS = {
 DVC_CONFIG = "[core]\n    no_scm = true\n    analytics = false\n    check_update = false\n"
 
 
+def profiles() -> list[str]:
+    return sorted(["cpu", *(path.stem for path in (PROJECT / "profiles").glob("*.yaml"))])
+
+
 def profile_params(profile: str, settings: Iterable[str] = ()) -> Any:
     """`params.yaml`, comments and all, with a profile's changes and then each KEY=VALUE."""
-    profiles = {path.stem: path for path in (PROJECT / "profiles").glob("*.yaml")}
-    if profile != "cpu" and profile not in profiles:
-        raise UserError(f"--profile must be one of {sorted(['cpu', *profiles])}, not {profile!r}")
+    if profile not in profiles():
+        raise UserError(f"--profile must be one of {profiles()}, not {profile!r}")
     content = read_yaml(PROJECT / "params.yaml", comments=True)
     if profile != "cpu":
-        params.merge(content, read_yaml(profiles[profile]))
+        params.merge(content, read_yaml(PROJECT / f"profiles/{profile}.yaml"))
     for setting in settings:
         params.merge(content, params.parse_setting(setting))
     return content

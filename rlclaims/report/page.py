@@ -1,5 +1,6 @@
 """reports/index.html and reports/README.md, from the results alone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,37 +8,39 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from plotly.offline import get_plotlyjs
 
 from rlclaims.artifacts.files import writing
-from rlclaims.artifacts.results import Results
+from rlclaims.artifacts.results import Results, provenance
 from rlclaims.artifacts.tables import read_json, read_table
-from rlclaims.report import explorer, scorecard
-
-SHOWN_TABLES = ("iris/health", "cer/table1")
+from rlclaims.report import scorecard
+from rlclaims.studies.record import Study
 
 
 def write_report(
-    reports: Path, settings: dict[str, Any], paper: dict[str, Any], stages: list[str], versions: str
+    studies: Sequence[Study],
+    reports: Path,
+    folder: Path,
+    settings: dict[str, Any],
+    paper: dict[str, Any],
+    versions: str,
 ) -> None:
     """`settings` are this run's parameters, and `paper` the paper profile's, both by dotted key."""
-    results, claims = Results(reports), read_json(reports / "claims.json")
-    exhibits = read_json(reports / "exhibits.json")
+    results, exhibits = Results(reports), read_json(reports / "exhibits.json")
     context = {
         "run": results.json("judge/run"),
-        "sizes": results.json("analyze/sizes"),
-        "studies": scorecard.by_study(claims),
+        "studies": scorecard.studies(reports),
+        "own": {study.name: study.page(results) for study in studies},
         "exhibits": exhibits,
         "shown_in": {file: exhibit for exhibit in exhibits for file in exhibit["files"]},
         "tables": {
             name: read_table(reports / f"{name}.csv").drop(columns=["profile", "scale"]).fillna("")
-            for name in SHOWN_TABLES
+            for study in studies
+            for name in study.shown_tables
         },
         "settings": settings,
         "departures": [
             (k, v, paper[k]) for k, v in settings.items() if paper.get(k, v) != v and k != "profile"
         ],
-        "provenance": {stage: read_json(reports / f"provenance/{stage}.json") for stage in stages},
+        "provenance": provenance(reports),
         "versions": versions.split(),
-        "codes": explorer.codes(results),
-        "curves": explorer.curves(results),
         "plotly": get_plotlyjs(),
         "card": scorecard,
     }
@@ -51,5 +54,5 @@ def write_report(
     templates.filters["md"] = scorecard.markdown_text
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     for name in "index.html", "README.md":
-        with writing(reports / name) as scratch:
+        with writing(folder / name) as scratch:
             scratch.write_text(templates.get_template(name).render(context) + "\n", "utf-8")

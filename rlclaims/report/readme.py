@@ -4,14 +4,13 @@ import re
 import sys
 from pathlib import Path
 
-from rlclaims.artifacts.tables import read_json
 from rlclaims.report.scorecard import headline
 
 _BLOCK = re.compile(r"(<!-- results -->\n).*?(<!-- /results -->)", re.DOTALL)
 
 
 def refreshed(readme: str, reports: Path) -> str:
-    results = headline(read_json(reports / "claims.json"))
+    results = headline(reports)
     text, blocks = _BLOCK.subn(lambda match: f"{match[1]}{results}\n{match[2]}", readme)
     if blocks != 1:
         raise ValueError("the README needs one block from <!-- results --> to <!-- /results -->")

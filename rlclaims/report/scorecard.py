@@ -5,9 +5,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import read_json
 
-STUDIES = {"K": "The codebook paper", "R": "The replay paper"}
 MARKS = {"holds": "✓", "contradicted": "✗", "inconclusive": "?", "not tested": "–"}
 Record = dict[str, Any]
 
@@ -36,8 +36,16 @@ def measured(claim: Record) -> str:
     return f"{claim['measure']}: {ours(claim)} (needs {bar(claim)})" if claim["measure"] else ""
 
 
-def by_study(claims: list[Record]) -> dict[str, list[Record]]:
-    return {title: [c for c in claims if c["id"][0] == key] for key, title in STUDIES.items()}
+def studies(reports: Path) -> list[Record]:
+    """What `judge` wrote of each study, with its `name` and its `claims`."""
+    claims, about = (
+        read_json(reports / "claims.json"),
+        Results(reports).json("judge/run")["studies"],
+    )
+    return [
+        study | {"name": name, "claims": [claim for claim in claims if claim["study"] == name]}
+        for name, study in about.items()
+    ]
 
 
 def tally(claims: list[Record]) -> str:
@@ -59,23 +67,23 @@ def markdown_text(text: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$!#])", r"\\\1", re.sub(r"\s+", " ", str(text)))
 
 
-def headline(claims: list[Record]) -> str:
+def beside(claim: Record) -> str:
+    return "; ".join(f"{name}: {other['verdict']}" for name, other in claim["beside"].items())
+
+
+def headline(reports: Path) -> str:
     """The README's results."""
     lines = []
-    for title, own in by_study(claims).items():
-        lines += [f"**{title}**, {markdown_text(own[0]['scale'])}: {tally(own)}.", ""]
-        lines += [
-            "| | Claim | Verdict | Deciding measure, with its 95% interval |",
-            "|---|---|---|---|",
-        ]
-        for c in own:
-            lines.append(f"| {c['id']} | {c['statement']} | {c['verdict']} | {measured(c)} |")
-        lines += [
-            "",
-            *(f"- {ids}: {markdown_text(note)}" for note, ids in shared_notes(own).items()),
-            "",
-        ]
-    return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip()
+    for study in studies(reports):
+        paper, figure = study["paper"], study["main_figures"][:1]
+        lines += [f"**[{paper['title']}]({paper['link']})** says: {paper['thesis']}", ""]
+        lines += [f"What we ran: {markdown_text(study['scale'])}.", ""]
+        lines += [markdown_text(study["summary"]), ""]
+        lines += [f"![{study['heading']}: what we found](reports/{name}.png)\n" for name in figure]
+        lines += ["| | Claim | Verdict |", "|---|---|---|"]
+        lines += [f"| {c['id']} | {c['statement']} | {c['verdict']} |" for c in study["claims"]]
+        lines += [""]
+    return "\n".join(lines).strip()
 
 
 def print_scorecard(reports: Path) -> None:
@@ -83,13 +91,14 @@ def print_scorecard(reports: Path) -> None:
     from rich.table import Table
 
     console = Console(markup=False, highlight=False, emoji=False)
-    for title, claims in by_study(read_json(reports / "claims.json")).items():
-        table = Table("", "Claim", "Ours [95%]", "Verdict", title=f"{title}, {claims[0]['scale']}")
-        for c in claims:
+    for study in studies(reports):
+        table = Table(
+            "", "Claim", "Verdict", "Finding", title=f"{study['heading']}: {study['scale']}"
+        )
+        for c in study["claims"]:
             table.add_row(
-                c["id"], c["statement"], measured(c), f"{MARKS[c['verdict']]} {c['verdict']}"
+                c["id"], c["statement"], f"{MARKS[c['verdict']]} {c['verdict']}", c["finding"]
             )
         console.print(table)
-        for note, ids in shared_notes(claims).items():
-            console.print(f"{ids}: {note}")
+        console.print(study["summary"])
     print(f"The report: {(reports / 'index.html').absolute()}")

@@ -58,6 +58,8 @@ class Study(NamedTuple):
     misfits: Callable[[Sections], Iterable[str]] = lambda sections: ()  # between its sections
     check: Callable[[Sections, str], None] = lambda sections, device: None  # what it needs to run
     page: Callable[[Results], dict[str, Any]] = lambda results: {}  # for its part of the report
+    main_figures: tuple[str, ...] = ()  # exhibits; the first shows what we found
+    shown_tables: tuple[str, ...] = ()  # exhibits that the page prints as tables
     stages: tuple[str, ...] = ()  # those that need no other study, if it can run by itself
     slow_start: tuple[str, ...] = ()  # its first stages, if they leave cores idle
     independent: tuple[str, ...] = ()  # its stages that can fill those cores meanwhile

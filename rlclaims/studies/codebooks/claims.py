@@ -1,240 +1,165 @@
-"""K1 to K11: the codebook paper's claims. Every interval resamples episodes."""
+"""From one model's estimates to its verdicts on K1 to K12, each with its finding."""
 
-from math import isfinite, isnan
+from collections.abc import Mapping
+from dataclasses import replace
+from math import isnan
 from typing import NamedTuple
 
-import pandas as pd
-
-from rlclaims.artifacts.results import to_estimates
 from rlclaims.stats import Estimate
+from rlclaims.studies.codebooks.model_params import DECODER_INPUT, ENCODER
+from rlclaims.studies.codebooks.statements import Needs, Statement
 from rlclaims.studies.codebooks.thresholds import (
+    FEWEST_EPISODES,
+    HEALTHY_CODES,
+    HEALTHY_PSNR,
     K10_CONCEPTS,
-    MARGIN,
     PRECISE,
-    SHOWN_PAIRS,
-    STRONG_SILHOUETTE,
-    UNIQUE,
 )
-from rlclaims.verdicts import HOLDS, INCONCLUSIVE, Claim, Part, Rule, look_up
+from rlclaims.verdicts import (
+    ALPHA,
+    CONTRADICTED,
+    HOLDS,
+    INCONCLUSIVE,
+    Claim,
+    Part,
+    Rule,
+    look_up,
+    sentence,
+)
 
-SWEPT = ("K1", "K2", "K3", "K4")
-CONTROLS = ("K8", "K9")  # these train tokenizers of their own, whatever model is studied
-
-
-class Needs(NamedTuple):
-    name: str  # of the estimate
-    measure: str
-    rule: Rule
-
-    def part(self, found: dict[str, Estimate]) -> Part:
-        estimate = look_up(found, self.name)
-        return Part(self.measure, lambda alpha: estimate, self.rule)
-
-
-class Statement(NamedTuple):
-    id: str
-    text: str
-    paper_value: str
-    needs: list[Needs]
-    evidence: list[str]
-    notes: tuple[str, ...] = ()
-
-    def claim(self, found: dict[str, Estimate]) -> Claim:
-        parts = [each.part(found) for each in self.needs]
-        return Claim(
-            self.id, self.text, self.paper_value, parts, self.evidence, notes=[*self.notes]
-        )
+Estimates = Mapping[str, Estimate]
+WHERE = {DECODER_INPUT: "at the decoder's input", ENCODER: "in the encoder"}
+THINNED = "thinned_"
+UNRECOVERED = "no reading gives the paper's figures, so we have not recovered its method"
 
 
-def files(*names: str) -> list[str]:
-    return [f"codebooks/{name}.png" for name in names]
+class Evidence(NamedTuple):
+    readings: Mapping[str, Estimates]  # the analysis's, under each
+    ground: Estimates
 
 
-STATEMENTS = [
-    Statement(
-        "K1",
-        "About 90% of heatmaps are all zero, and most codes have some that are not.",
-        "90% zero; 477 of 512 codes",
-        [
-            Needs(
-                "zero_share",
-                "share of heatmaps that are all zero",
-                Rule(0.8, 0.95, inclusive=True),
-            ),
-            Needs(
-                "codes_with_maps",
-                "share of codes with a heatmap",
-                Rule(low=0.85, inclusive=True),
-            ),
-        ],
-        files("sweep", "sanity"),
-    ),
-    Statement(
-        "K2",
-        "A code's heatmaps fall on the same regions, the more so for frequent codes.",
-        "judged by eye",
-        [
-            Needs("map_correlation_gap", "map correlation, within − between codes", Rule(low=0)),
-            Needs("map_correlation_trend", "rank correlation of that with frequency", Rule(low=0)),
-        ],
-        files("table1", "sweep"),
-    ),
-    Statement(
-        "K3",
-        "Most codes are barely more consistent than random crops; at best a handful are "
-        "consistent.",
-        "a minimal difference; a handful",
-        [
-            Needs("median_excess", "median consistency above the null", Rule(high=MARGIN)),
-            Needs("consistent_codes", "consistent codes", Rule(high=10, inclusive=True)),
-        ],
-        files("figure2a", "null", "meaning", "table2", "table3"),
-    ),
-    Statement(
-        "K4",
-        "Of the ten most consistent codes, only a handful cluster strongly.",
-        "a handful of 10",
-        [
-            Needs(
-                "clustered_codes",
-                f"codes with a silhouette above {STRONG_SILHOUETTE}",
-                Rule(high=5, inclusive=True),
-            )
-        ],
-        files("figure2b"),
-    ),
-    Statement(
-        "K5",
-        "No code dominates, and frequency drops off after the top ten.",
-        "the top code has just over 1%",
-        [
-            Needs("top_share", "the top code's share", Rule(high=0.02)),
-            Needs(
-                "top_ten_over_median",
-                "the top ten's mean share ÷ the median",
-                Rule(low=2, inclusive=True),
-            ),
-        ],
-        files("figure3"),
-    ),
-    Statement(
-        "K6",
-        "Codes seldom co-occur; the top pairs are consistent, but cover very few frames.",
-        "a top rate of 18%; 0.1% of frames",
-        [
-            Needs("top_rate", "the top co-occurrence rate", Rule(high=0.3)),
-            *(
-                Needs(f"pair{n}_excess", f"pair {n}: consistency above the null", Rule(low=MARGIN))
-                for n in range(1, SHOWN_PAIRS + 1)
-            ),
-            *(
-                Needs(f"pair{n}_coverage", f"pair {n}: share of frames", Rule(high=0.005))
-                for n in range(1, SHOWN_PAIRS + 1)
-            ),
-        ],
-        files("figure4", "table4"),
-    ),
-    Statement(
-        "K7",
-        "Interpretable codes and pairs may not cover 10% of observations.",
-        "under 10%",
-        [Needs("coverage", "held-out frames with a consistent code or top pair", Rule(high=0.1))],
-        [*files("null", "figure4"), "data/analyze/estimates.csv"],
-    ),
-    Statement(
-        "K8",
-        "Codes fail to isolate entities because every latent has seen the whole image.",
-        "untested there",
-        [Needs("local_macro_f1_gain", "tile macro-F1, local − plain latents", Rule(low=0.05))],
-        files("hypotheses", "interventions"),
-    ),
-    Statement(
-        "K9",
-        "Discretization needs semantic alignment beside it.",
-        "untested there",
-        [Needs("aligned_macro_f1_gain", "tile macro-F1, aligned − plain", Rule(low=0.05))],
-        files("hypotheses"),
-        ("This can show that alignment helps, not that it is needed.",),
-    ),
-    Statement(
-        "K10",
-        "A few codes do capture grass, water, stone and the inventory.",
-        "judged by eye",
-        [
-            Needs(f"{concept}_{name}", f"the best code for {concept}: {measure}", Rule(low=bar))
-            for concept in K10_CONCEPTS
-            for name, measure, bar in (
-                ("precision", "precision", PRECISE),
-                ("gain", "precision above its position's", 0),
-            )
-        ],
-        files("precision", "grounding"),
-    ),
-    Statement(
-        "K11",
-        "Codes have no guarantee of uniqueness: a concept is spread over many.",
-        "not measured there",
-        [
-            Needs(
-                "shared_classes",
-                f"share of predicted tile classes with no code above {UNIQUE} recall",
-                Rule(low=0.5),
-            )
-        ],
-        files("precision", "grounding"),
-    ),
-]
+class _Number(float):
+    def __format__(self, spec: str) -> str:
+        return "undefined" if isnan(self) else super().__format__(spec)
 
 
-def bars(name: str) -> list[float]:
-    """The limits in the rule for an estimate, for figures to draw."""
-    (rule,) = (each.rule for stated in STATEMENTS for each in stated.needs if each.name == name)
-    return [limit for limit in (rule.low, rule.high) if isfinite(limit)]
+def said(clause: str, found: Estimates) -> str:
+    return clause.format_map({name: _Number(each.value) for name, each in found.items()})
 
 
-def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
-    """K1 to K4's plain verdicts under each reading of the method."""
-    rows = [
-        {"reading": reading}
-        | {s.id: s.claim(to_estimates(table)).verdict for s in STATEMENTS if s.id in SWEPT}
-        for reading, table in sweep.groupby("reading", sort=False)
-    ]
-    return pd.DataFrame(rows)
+def _part(needs: Needs, found: Estimates, where: str = "") -> Part:
+    estimate, episodes = look_up(found, needs.name), look_up(found, needs.support).value
+    few = not isnan(estimate.value) and not episodes >= FEWEST_EPISODES
+    return Part(
+        f"{needs.measure} {where}".strip(),
+        lambda alpha: estimate,
+        needs.rule,
+        unsettled=f"it rests on fewer than {FEWEST_EPISODES} episodes" * few,
+    )
 
 
-def claims(found: dict[str, Estimate], readings: pd.DataFrame, unmet: list[str]) -> list[Claim]:
-    """`readings` is the `sensitivity` table, and `unmet` the health targets missed."""
-    judged = {stated.id: stated.claim(found) for stated in STATEMENTS}
-    recovered = readings["reading"][readings["K1"] == HOLDS].tolist()
-    if judged["K1"].verdict != HOLDS:
-        judged["K1"].verdict = HOLDS if recovered else INCONCLUSIVE
-        note = (
-            "The paper's share of zero maps appears only under another reading: "
-            f"{', '.join(recovered)}."
-            if recovered
-            else f"None of {len(readings)} readings gives the paper's share of zero maps, "
-            "so we have not recovered its method."
-        )
-        for number in range(1, 8):
-            judged[f"K{number}"].notes.append(note)
-    excess, count = (look_up(found, n).value for n in ("median_box_excess", "box_consistent_codes"))
-    if not isnan(excess):
-        for name in "K3", "K7":
-            judged[name].notes.append(
-                "The verdict uses the size-matched null. Against a second null, which also matches "
-                f"each box's size and place, the median excess is {excess:.3f} and {count:.0f} "
-                "codes are consistent."
-            )
-    for name in SWEPT[1:]:
-        counts = readings[name].value_counts()
-        if len(counts) > 1:
-            spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
-            judged[name].notes.append(
-                f"On a sample of frames this depends on the reading: {spread}."
-            )
-    for claim in judged.values():
-        if unmet and claim.id not in CONTROLS:
-            claim.notes.append(
-                f"The model is unhealthy: it misses its target for {', '.join(unmet)}."
-            )
-    return list(judged.values())
+def _claim(stated: Statement, parts: list[Part], unsettled: str = "") -> Claim:
+    return Claim(
+        stated.id, stated.text, stated.paper_value, parts, stated.evidence, unsettled=unsettled
+    )
+
+
+def plain(stated: Statement, found: Estimates, where: str = "") -> Claim:
+    """By its rule alone, from one set of estimates."""
+    return _claim(stated, [_part(needs, found, where) for needs in stated.needs])
+
+
+def _why(claim: Claim) -> str:
+    if claim.untested or claim.unsettled:
+        return f"but {claim.untested or claim.unsettled}"
+    if claim.verdict == HOLDS:
+        return "as the claim needs"
+    part = claim.parts[claim.part_verdicts.index(claim.verdict)]
+    found = part.interval(ALPHA)
+    if claim.verdict == CONTRADICTED:
+        return f"where the claim needs {part.measure} to be {part.rule.needs}"
+    if isnan(found.value):
+        return f"but {part.measure} is undefined"
+    if part.unsettled:
+        return f"but for {part.measure} {part.unsettled}"
+    return (
+        f"but {part.measure} may be from {found.low:.3g} to {found.high:.3g}, and the claim needs "
+        f"{part.rule.needs}"
+    )
+
+
+def _recovered(stated: Statement, evidence: Evidence) -> Claim:
+    """K1 is about the method: one reading that gives it is enough, and none refutes it."""
+    each = [plain(stated, found, WHERE[name]) for name, found in evidence.readings.items()]
+    unsettled = _claim(stated, [part for claim in each for part in claim.parts], UNRECOVERED)
+    return next((claim for claim in each if claim.verdict == HOLDS), unsettled)
+
+
+def _agreed(stated: Statement, evidence: Evidence) -> Claim:
+    """A verdict only if every reading gives it, thinned too where the number of maps matters."""
+    variants = {WHERE[name]: found for name, found in evidence.readings.items()}
+    if stated.rests_on == "counted maps":
+        variants |= {
+            f"{where} when thinned": {
+                k.removeprefix(THINNED): v for k, v in found.items() if k.startswith(THINNED)
+            }
+            for where, found in variants.items()
+        }
+    each = {where: plain(stated, found, where) for where, found in variants.items()}
+    disagree = len({claim.verdict for claim in each.values()}) > 1
+    verdicts = ", ".join(f"{claim.verdict} {where}" for where, claim in each.items())
+    parts = [part for claim in each.values() for part in claim.parts]
+    return _claim(stated, parts, f"the readings disagree ({verdicts})" * disagree)
+
+
+def _captured(stated: Statement, found: Estimates) -> Claim:
+    """K10 says that some code does, so a candidate can show it, and only all codes refute it."""
+    parts = []
+    for concept in K10_CONCEPTS:
+        own = [_part(needs, found) for needs in stated.needs if needs.name.startswith(concept)]
+        measure = f"the highest precision of any code for {concept}"
+        reach = _part(Needs(f"{concept}_reach", measure, Rule(low=PRECISE)), found)
+        if reach.verdict() == CONTRADICTED:
+            own = [reach]
+        note = "the candidates fall short while another code's interval reaches the bar"
+        failed = (part is not reach and part.verdict() == CONTRADICTED for part in own)
+        parts += [replace(p, unsettled=note) if f else p for p, f in zip(own, failed, strict=True)]
+    return _claim(stated, parts)
+
+
+def unhealthy(ground: Estimates) -> str:
+    """Why a model gets no verdicts, if it gets none."""
+    codes, psnr = (look_up(ground, name).value for name in ("codes_used", "psnr"))
+    if codes >= HEALTHY_CODES and psnr >= HEALTHY_PSNR:
+        return ""
+    return (
+        f"the model is unhealthy, with {codes:.0f} codes in use and {psnr:.1f} dB where a verdict "
+        f"needs {HEALTHY_CODES} and {HEALTHY_PSNR}"
+    )
+
+
+def judge(stated: Statement, evidence: Evidence) -> Claim:
+    """For K8 and K9, `evidence.ground` must also hold the estimates of their own tokenizers."""
+    if stated.rests_on in ("maps", "counted maps"):
+        claim = (_recovered if stated.id == "K1" else _agreed)(stated, evidence)
+        each = evidence.readings.items()
+        found = "; ".join(f"{WHERE[name]} {said(stated.found, own)}" for name, own in each)
+        found += ";" if len(each) > 1 else ","
+    else:
+        claim = (_captured if stated.id == "K10" else plain)(stated, evidence.ground)
+        found = f"{said(stated.found, evidence.ground)},"
+    if stated.rests_on != "other tokenizers":
+        claim.untested = unhealthy(evidence.ground)
+    claim.finding = sentence(f"{found} {_why(claim)}")
+    return claim
+
+
+def beside_control(claim: Claim, control: Claim) -> None:
+    """Say so where a tokenizer that is interpretable by construction gets the same verdict."""
+    if claim.verdict == control.verdict and claim.verdict in (HOLDS, CONTRADICTED, INCONCLUSIVE):
+        side = {HOLDS: ", so this is no evidence for the paper's thesis"}
+        side[CONTRADICTED] = ", so this does not set the two apart"
+        # K10 is the one claim that speaks for interpretability.
+        moral = "" if (claim.id, claim.verdict) == ("K10", HOLDS) else side.get(claim.verdict, "")
+        same = "an interpretable tokenizer gets the same verdict"
+        claim.finding = sentence(f"{claim.finding.removesuffix('.')}; {same}{moral}")

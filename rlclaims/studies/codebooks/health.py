@@ -1,4 +1,4 @@
-"""Is the model worth studying? Its measures on the held-out episodes, beside their targets."""
+"""Is the agent any good? Its measures on the held-out episodes, beside their targets."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes.protocol import CodeTokenizer, Shape, decode, squared_errors
+from rlclaims.codes.protocol import check_tokenizer, decode, squared_errors
 from rlclaims.envs.screen import ACTIONS
 from rlclaims.iris import health
 from rlclaims.iris.agent import Agent
@@ -14,6 +14,7 @@ from rlclaims.iris.play import Blind
 from rlclaims.stats import estimate
 from rlclaims.studies.codebooks.episodes import play_held_out
 from rlclaims.studies.codebooks.frames import FramesAt, in_parts
+from rlclaims.studies.codebooks.method.intervals import extreme
 from rlclaims.studies.codebooks.params import Collect
 
 COLUMNS = ("episode", "actions", "rewards", "achievements")  # what `assess` reads of each step
@@ -32,16 +33,15 @@ def blind_twin(actions: np.ndarray, numbers: range, params: Collect) -> dict[str
 
 
 def assess(
-    tokenizer: CodeTokenizer,
-    agent: Agent | None,
+    agent: Agent,
     tokens: np.ndarray,
-    shape: Shape,
     steps: Mapping[str, np.ndarray],
     frames_at: FramesAt,
     blind_returns: np.ndarray,
     weights: np.ndarray,
     seed: int,
 ) -> Health:
+    tokenizer, shape = agent.tokenizer, check_tokenizer(agent.tokenizer)
     episode, actions, rng = steps["episode"], steps["actions"], np.random.default_rng(seed)
     unlocked = steps["achievements"][np.diff(episode, append=-1) != 0]
     returns = np.bincount(episode, steps["rewards"])
@@ -51,7 +51,7 @@ def assess(
         for part in in_parts(len(tokens))
     ]
     found = {
-        "codes_used": estimate(health.codes_used(tokens, episode, weights)),
+        "codes_used": extreme(health.codes_used(tokens, episode, weights), shape.codes),
         "psnr": estimate(health.psnr(np.concatenate(errors), episode, weights)),
         **play,
     }
@@ -61,10 +61,9 @@ def assess(
         "frames": frames_at(rows),
         "reconstructions": decode(tokenizer, tokens[rows], shape).round().astype(np.uint8),
     }
-    if agent:
-        found |= health.world_model_measures(agent, tokens, actions, episode, weights, rng)
-        clips = health.pick_clips(episode, rng)
-        pictures["real"] = np.stack([frames_at(clip) for clip in clips])
-        pictures["imagined"] = health.dream(agent, tokens[clips[:, 0]], actions[clips], seed)
+    found |= health.world_model_measures(agent, tokens, actions, episode, weights, rng)
+    clips = health.pick_clips(episode, rng)
+    pictures["real"] = np.stack([frames_at(clip) for clip in clips])
+    pictures["imagined"] = health.dream(agent, tokens[clips[:, 0]], actions[clips], seed)
     tables = {"estimates": health.health_table(found, shape.codes), "achievements": achievements}
     return Health(tables, pictures)

@@ -1,4 +1,4 @@
-"""What `rlclaims init` does with its options: changes to the parameters, and files for `inputs/`."""
+"""What `rlclaims init` does with its options: changed parameters, and files for `inputs/`."""
 
 from pathlib import Path
 from typing import Any

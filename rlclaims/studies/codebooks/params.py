@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rlclaims.codes.params import GradCam, Target
+from rlclaims.codes.params import AT_DECODER_INPUT, GradCam, InputCam, InputTarget, Target
 from rlclaims.iris.params import Precision
 from rlclaims.schema import Count, Params, Positive, Seed, Share, Size
 from rlclaims.studies.codebooks.shipped import EPISODES
@@ -65,13 +65,13 @@ class Ground(Params):
     min_support: Count = Field(description="Occurrences a code needs to stand for a concept.")
     frames: Count = Field(description="Frames for the sanity checks and for tile edits.")
     decoded_frames: Count = Field(16_000, description="Frames for the own-code share and PSNR.")
-    baseline_frames: Count = Field(5000, description="Frames for the untrained encoder.")
+    baseline_frames: Count = Field(5000, description="Frames for the baselines of grounding.")
+    tile_codes: Annotated[Size, Field(ge=2)] = Field(512, description="Codes of k-means on tiles.")
     swaps_per_code: Size = Field(description="Occurrences of each code that are swapped.")
 
 
 class Controls(Params):
-    frames: Count = Field(description="Frames at most on which the controls are scored.")
-    tile_codes: Annotated[Size, Field(ge=2, description="Codes of the positive control.")]
+    frames: Count = Field(description="Frames at most on which K8 and K9 are scored.")
 
 
 class Sweep(Params):
@@ -79,27 +79,38 @@ class Sweep(Params):
     frames: Count = Field(description="Frames in the sample.")
     crops: Count = Field(description="Crops embedded for each reading.")
     crop_size: CropSize
-    targets: tuple[Target, ...] = Field(description="Other targets to try.")
+    targets: tuple[Target, ...] = Field(description="Other targets to try in the encoder.")
     thresholds: tuple[Threshold, ...] = Field(description="Other thresholds to try.")
     min_areas: tuple[Area, ...] = Field(description="Other smallest areas to try.")
+    input_targets: tuple[InputTarget, ...] = Field(
+        ("absolute_error", "squared_error", "sum"),
+        description="Other targets to try at the decoder's input.",
+    )
+    layers: tuple[Size, ...] | None = Field(
+        None, description="The encoder's resolutions to try, if it has them; null for all."
+    )
 
     @property
     def count(self) -> int:
-        """Of readings, roughly: the layers depend on the model."""
-        return 4 + len(self.targets) + len(self.thresholds) + len(self.min_areas)
-
-    def scaled_down(self, embed: Embed) -> Embed:
-        return embed.model_copy(update={"crops": self.crops, "crop_size": self.crop_size})
+        """Of readings, but for those of other layers."""
+        choices = self.input_targets, self.targets, self.thresholds, self.min_areas
+        return 2 + sum(map(len, choices))
 
     def readings(
         self, cam: GradCam, embed: Embed, layers: list[int]
-    ) -> dict[str, tuple[GradCam, Embed]]:
-        """The default, then each that differs from it in one choice."""
-        embed = self.scaled_down(embed)
-        found = {"default": (cam, embed)}
+    ) -> dict[str, tuple[GradCam | InputCam, Embed]]:
+        """Each of the two full readings, and then those that differ from it in one choice."""
+        embed = embed.model_copy(update={"crops": self.crops, "crop_size": self.crop_size})
+        found: dict[str, tuple[GradCam | InputCam, Embed]] = {
+            "decoder's input": (AT_DECODER_INPUT, embed)
+        }
+        for target in self.input_targets:
+            if target != AT_DECODER_INPUT.target:
+                found[f"decoder's input, target {target}"] = InputCam(target), embed
+        found["encoder"] = cam, embed
         others: dict[str, Sequence[object]] = {
             "target": self.targets,
-            "layer": layers,
+            "layer": [size for size in layers if self.layers is None or size in self.layers],
             "threshold": self.thresholds,
             "min_area": self.min_areas,
         }
@@ -109,6 +120,6 @@ class Sweep(Params):
                     reading = cam.model_copy(update={key: value}), embed
                 else:
                     reading = cam, embed.model_copy(update={key: value})
-                if reading != found["default"]:
-                    found[f"{key} {value}"] = reading
+                if reading != found["encoder"]:
+                    found[f"encoder, {key} {value}"] = reading
         return found

@@ -58,7 +58,7 @@ def _check(sections: Sections, device: str) -> None:
         if fell_back and seconds > DAY:
             raise UserError(
                 f"PyTorch sees no GPU, and {stage} would take about {seconds / DAY:.0f} days on "
-                "this CPU. If there is a GPU, the locked PyTorch needs NVIDIA's driver 580 or later "
+                "this CPU. If there is one, the locked PyTorch needs NVIDIA's driver 580 or later "
                 "(`nvidia-smi` shows it). To train on the CPU all the same, set compute.device to "
                 "cpu. The replay study needs no GPU: `rlclaims run analyze_cer`."
             )
@@ -97,6 +97,8 @@ STUDY = Study(
     misfits=_misfits,
     check=_check,
     page=_page,
+    main_figures=("codebooks/models", "codebooks/figure2a", "codebooks/meaning"),
+    shown_tables=("iris/health",),
     slow_start=("train_iris",),
     order=1,
 )

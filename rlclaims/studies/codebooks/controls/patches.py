@@ -14,7 +14,7 @@ KMEANS_ROUNDS = 20
 
 
 class PatchTokenizer(nn.Module):
-    """A latent is the pixels of one square patch, `size` a side, and its code the nearest centre."""
+    """A latent is the pixels of one patch, `size` a side, and its code the nearest centre."""
 
     def __init__(self, centres: Tensor, size: int) -> None:
         super().__init__()

@@ -1,7 +1,6 @@
 """Our additions to the codebook study."""
 
 import pandas as pd
-import seaborn as sns
 
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import BLUE, GREY, ORANGE, RED
@@ -14,7 +13,10 @@ from rlclaims.figures.style import (
     one_panel,
     panels,
 )
-from rlclaims.studies.codebooks.claims import bars
+from rlclaims.studies.codebooks.claims import WHERE
+from rlclaims.studies.codebooks.model_params import POSITIVE
+from rlclaims.studies.codebooks.statements import bars
+from rlclaims.studies.codebooks.tables import ModelResults
 from rlclaims.studies.codebooks.thresholds import FALSE_DISCOVERY_RATE, MARGIN, UNIQUE
 
 SWEPT = {
@@ -28,60 +30,37 @@ SWEPT = {
 
 
 def null(results: Results) -> Drawn:
-    codes = results.table("analyze/codes").dropna(subset="excess")
-    if codes.empty:
+    readings = ModelResults(results).card.readings
+    table = pd.concat(
+        ModelResults(results, reading=name).table("analyze/codes").assign(reading=name)
+        for name in readings
+    ).dropna(subset="excess")
+    if table.empty:
         return nothing("no heatmap gave a crop")
-    figure, axes = panels(1, 2, (9, 3.6), sharey=True)
-    nulls = [
-        ("", "Null from the same episodes"),
-        ("box_", "Null that also matches box size and place"),
-    ]
-    for panel, (prefix, title) in zip(axes[0], nulls, strict=True):
-        kind = (
-            codes[f"{prefix}consistent"]
-            .map({True: "consistent", False: "not consistent"})
-            .rename("")
-        )
-        order = ["not consistent", "consistent"]
-        sns.scatterplot(
-            codes,
-            x="crops",
-            y=f"{prefix}excess",
-            hue=kind,
-            style=kind,
-            hue_order=order,
-            style_order=order,
-            palette=[GREY, ORANGE],
-            s=14,
-            linewidth=0,
-            ax=panel,
-        )
+    figure, axes = panels(1, len(readings), (9, 3.6), sharey=True)
+    for panel, reading in zip(axes[0], readings, strict=True):
+        codes = table[table["reading"] == reading]
+        kinds = (False, "not consistent", GREY, "o"), (True, "consistent", ORANGE, "X")
+        for consistent, label, colour, marker in kinds:
+            own = codes[codes["consistent"] == consistent]
+            panel.scatter(own["crops"], own["excess"], 16, colour, marker=marker, lw=0, label=label)
         panel.axhline(MARGIN, color=RED, linestyle="--")
-        panel.set(xlabel="Crops of the code", ylabel="Consistency above the null", title=title)
-    return figure, codes[
-        [
-            "code",
-            "crops",
-            "episodes",
-            "excess",
-            "excess_low",
-            "excess_high",
-            "q",
-            "consistent",
-            "box_excess",
-            "box_consistent",
-        ]
-    ]
+        panel.set(xlabel="Crops of the code", title=f"Grad-CAM {WHERE[reading]}")
+        panel.set_xscale("symlog", linthresh=1)
+    axes[0, 0].set(ylabel="Consistency above the null")
+    legend_above(figure, axes[0, 0])
+    shown = "reading code crops episodes area excess excess_low excess_high q consistent"
+    return figure, table[shown.split()]
 
 
 def meaning(results: Results) -> Drawn:
-    found = results.estimates("ground") | results.estimates("controls")
+    judged, *others = (ModelResults(results, m) for m in results.table("judge/models")["model"])
     readers = {
-        "The model": (results.table("analyze/codes").merge(results.table("ground/meanings")), ""),
-        "Positive control": (results.table("controls/codes"), "positive_"),
+        own.model: (own.table("analyze/codes").merge(own.table("ground/meanings")), own)
+        for own in [judged, *(other for other in others if other.card.source == POSITIVE)]
     }
-    figure, axes = panels(2, 2, (8, 6))
-    for row, (reader, (codes, prefix)) in zip(axes, readers.items(), strict=True):
+    figure, axes = panels(len(readers), 2, (8, 3 * len(readers)))
+    for row, (reader, (codes, own)) in zip(axes, readers.items(), strict=True):
         for panel, score, label in zip(
             row,
             ("consistency", "excess"),
@@ -90,7 +69,7 @@ def meaning(results: Results) -> Drawn:
         ):
             panel.scatter(codes[score], codes["gain"], s=9, color=BLUE, alpha=0.6, linewidth=0)
             panel.locator_params(axis="x", nbins=5)
-            rho = found[f"{prefix}meaning_tracks_{score}"]
+            rho = own.estimates("ground")[f"meaning_tracks_{score}"]
             title = (
                 "too few codes"
                 if pd.isna(rho.value)
@@ -106,7 +85,7 @@ def meaning(results: Results) -> Drawn:
 
 
 def grounding(results: Results) -> Drawn:
-    table = pd.concat([results.table("ground/f1"), results.table("controls/f1")])
+    table = results.table("ground/f1")
     figure, axes = one_panel(6.5, 6.5)
     intervals(axes, table, "tile", hue="reader")
     axes.set(xlabel="F1 of the tile map read from tokens, on held-out episodes", xlim=(-0.02, 1.02))
@@ -115,20 +94,20 @@ def grounding(results: Results) -> Drawn:
 
 
 def precision(results: Results) -> Drawn:
-    parts = [t for t in map(results.table, ("ground/best_codes", "controls/best_codes")) if len(t)]
-    if not parts:
+    each = {m: ModelResults(results, m) for m in results.table("judge/models")["model"]}
+    table = pd.concat(own.table("ground/best_codes").assign(model=m) for m, own in each.items())
+    if table.empty:
         return nothing("no code occurs often enough")
-    table = pd.concat(parts)
-    figure, axes = panels(1, 3, (10, 1.5 + 0.24 * table["concept"].nunique()), sharey=True)
+    figure, axes = panels(
+        1, 3, (10, 1.5 + (0.1 + 0.06 * len(each)) * table["concept"].nunique()), sharey=True
+    )
     measures = [
         ("precision", "Best code's precision", bars("grass_precision")[0]),
         ("gain", "Above its position's", bars("grass_gain")[0]),
         ("top_recall", "Highest recall of any code", UNIQUE),
     ]
     for panel, (value, label, bar) in zip(axes[0], measures, strict=True):
-        intervals(
-            panel, table, "concept", value, hue="reader", colours={"positive control": "#CC79A7"}
-        )
+        intervals(panel, table, "concept", value, hue="model")
         panel.axvline(bar, color=RED, linestyle="--")
         panel.set(xlabel=label)
     legend_above(figure, axes[0, 0])
@@ -172,7 +151,7 @@ def hypotheses(results: Results) -> Drawn:
 
 def sweep(results: Results) -> Drawn:
     table, verdicts = results.table("sweep/readings"), results.table("judge/sensitivity")
-    figure, axes = panels(1, len(SWEPT), (12, 1.4 + 0.24 * len(verdicts)), sharey=True)
+    figure, axes = panels(1, len(SWEPT), (13, 1.4 + 0.24 * len(verdicts)), sharey=True)
     for panel, (name, (claim, label)) in zip(axes[0], SWEPT.items(), strict=True):
         intervals(panel, table[table["name"] == name], "reading")
         for bar in bars(name):
@@ -186,8 +165,9 @@ def sweep(results: Results) -> Drawn:
 EXHIBITS = [
     Exhibit(
         "codebooks/null",
-        "The size-matched null",
-        "How far each code beats random sets of as many crops. A consistent code clears the "
+        "Codes against the null",
+        "How far each code beats the null: random sets of as many crops, from the same episodes, "
+        "with boxes of the same size and place. A consistent code clears the "
         f"dashed margin at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}.",
         null,
     ),
@@ -203,8 +183,8 @@ EXHIBITS = [
         "codebooks/grounding",
         "Reading the world from tokens",
         "Each tile is predicted from the token whose cell holds it. Compare the model with the "
-        "untrained tokenizer and with position alone. The positive control has a latent for each "
-        "tile, and shows what the instrument can detect.",
+        "untrained tokenizer and with position alone, all on one sample of frames. K-means on "
+        "tiles has a code for each tile, and shows what the instrument can detect.",
         grounding,
     ),
     Exhibit(
@@ -216,7 +196,7 @@ EXHIBITS = [
     ),
     Exhibit(
         "codebooks/sanity",
-        "Sanity of the heatmaps",
+        "Sanity of the encoder's heatmaps",
         "A map that depends on the code and on the learned weights loses its correlation when "
         "either changes.",
         sanity,
@@ -239,8 +219,7 @@ EXHIBITS = [
         "codebooks/sweep",
         "Sensitivity to our reading",
         "K1 to K4 on a sample of frames with smaller crops, changing one choice at a time. "
-        "Dashed lines are the rules' bars. Compare rows with the default here, not with the full "
-        "study.",
+        "Dashed lines are the rules' bars. Compare rows with each other, not with the full study.",
         sweep,
     ),
 ]

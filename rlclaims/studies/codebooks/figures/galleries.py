@@ -124,7 +124,7 @@ EXHIBITS = [
                 "do the bright regions agree?",
                 "Random crops of the second, eleventh and next-after-median code, all to one "
                 "scale. Look for a common subject in a row.",
-                "Random crops of the three codes most above the size-matched null, then of the "
+                "Random crops of the three codes most above the null, then of the "
                 "three least, among codes with enough crops.",
                 "Crops of the two pairs with the highest rates, from frames where both codes "
                 "occur. Look at how many episodes each pair spans.",

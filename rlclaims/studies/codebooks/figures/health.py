@@ -1,4 +1,4 @@
-"""The model's health: its training, its reconstructions and its imagination."""
+"""The playing agent's health: its training, its reconstructions and its imagination."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from PIL import Image
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import BLUE
 from rlclaims.figures.style import Drawn, Exhibit, intervals, nothing, one_panel, panels
+from rlclaims.studies.codebooks.statements import PAPER_CODES
 
 CURVES = {
     "tokenizer/absolute_loss": "Absolute reconstruction loss",
@@ -37,7 +38,7 @@ def training(results: Results) -> Drawn:
     history = results.table("train_iris/training")
     curves = [name for name in CURVES if name in history]
     if not curves:
-        return nothing("this model was not trained here")
+        return nothing("this agent was not trained in this run")
     figure, axes = panels(2, 5 if len(curves) > 8 else 4, (11, 4.8))
     for panel, name in zip(axes.flat, curves, strict=False):
         known = history.dropna(subset=name)
@@ -82,8 +83,6 @@ def reconstructions(results: Results) -> Drawn:
 
 def imagination(results: Results) -> Drawn:
     examples = results.arrays("health/examples")
-    if "imagined" not in examples:
-        return nothing("a bare tokenizer has no world model")
     clips = np.stack([examples["real"], examples["imagined"]], axis=1)[:2, :, ::2]
     steps = [f"step {2 * i}" for i in range(clips.shape[2])]
     return _labelled(np.concatenate(list(clips)), ["real", "imagined"] * 2, steps)
@@ -92,7 +91,7 @@ def imagination(results: Results) -> Drawn:
 def animation(results: Results) -> list[Image.Image]:
     """Real play above, and below it what the model imagines under the same actions."""
     examples, frames = results.arrays("health/examples"), []
-    for step in range(examples["real"].shape[1] if "real" in examples else 0):
+    for step in range(examples["real"].shape[1]):
         sheet = _sheet(np.stack([examples[name][:, step] for name in ("real", "imagined")]))
         sheet = np.pad(
             sheet.repeat(3, 0).repeat(3, 1), [(0, 0), (80, 0), (0, 0)], constant_values=255
@@ -117,24 +116,40 @@ def achievements(results: Results) -> Drawn:
     return figure, table
 
 
+def tokenizer_training(results: Results) -> Drawn:
+    curve = results.table("train_tokenizer/training")
+    figure, axes = panels(1, 2, (7, 2.6))
+    labels = {"psnr": "PSNR on unseen frames (dB)", "codes": "Codes in use there"}
+    for panel, (name, label) in zip(axes[0], labels.items(), strict=True):
+        panel.plot(curve["updates"], curve[name], "." if len(curve) < 3 else "-", color=BLUE)
+        panel.set(xlabel="Updates", ylabel=label, title=_trend(curve[name].to_numpy()))
+    return figure, curve
+
+
 EXHIBITS = [
     Exhibit(
+        "iris/tokenizer",
+        "The published tokenizer's training",
+        f"The paper's tokenizer used at least {PAPER_CODES} of its 512 codes.",
+        tokenizer_training,
+    ),
+    Exhibit(
         "iris/health",
-        "Health",
+        "The agent's health",
         "Each measure on held-out episodes, beside its target. Losses are cross-entropies of the "
         "next frame's tokens, in nats; a gain is how much lower the model's is.",
         lambda results: (None, results.table("health/estimates")),
     ),
     Exhibit(
         "iris/training",
-        "Training",
+        "The agent's training",
         "The paper trains to convergence. Each panel's title says whether its curve has levelled "
         "off: less than 2% between the means of its last two quarters.",
         training,
     ),
     Exhibit(
         "iris/reconstructions",
-        "Reconstructions",
+        "The agent's reconstructions",
         "Random held-out frames over what the tokens keep of them. Look for trees, cows and the "
         "inventory.",
         reconstructions,
@@ -144,6 +159,7 @@ EXHIBITS = [
         "Imagination",
         "Real play over what the model imagines from the first frame, under the same actions.",
         imagination,
+        animation,
     ),
     Exhibit(
         "iris/achievements",

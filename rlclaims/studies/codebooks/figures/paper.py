@@ -27,7 +27,7 @@ def figure2a(results: Results) -> Drawn:
         s=6,
         linewidth=0,
         alpha=0.5,
-        label="its size-matched null (ours)",
+        label="its matched null (ours)",
         ax=axes,
     )
     sns.lineplot(
@@ -122,7 +122,7 @@ EXHIBITS = [
         "Figure 2a",
         "Each code's consistency. The paper compares it with the red line; compare it also with "
         "the grey dot above or below it, which is what as many random crops from the same "
-        "episodes score.",
+        "episodes and places score.",
         figure2a,
     ),
     Exhibit(

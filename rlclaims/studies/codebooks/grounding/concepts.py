@@ -14,7 +14,8 @@ import pandas as pd
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
 from rlclaims.stats import Estimate, estimate, held_out, ratio
-from rlclaims.studies.codebooks.thresholds import K10_CONCEPTS, PRECISE, UNIQUE
+from rlclaims.studies.codebooks.method.intervals import extreme
+from rlclaims.studies.codebooks.thresholds import FEWEST_EPISODES, PRECISE, UNIQUE
 
 CONCEPTS = np.array([*TILES, *(f"inventory_{item}" for item in ITEMS)])
 SHOWN_CONCEPTS = 4  # for each code, in the explorer
@@ -24,6 +25,9 @@ class Truth(NamedTuple):
     tiles: np.ndarray  # (frames, 7, 9)
     inventory: np.ndarray  # (frames, 16)
     episode: np.ndarray  # (frames,)
+
+    def at(self, rows: np.ndarray) -> "Truth":
+        return Truth(*(column[rows] for column in self))
 
 
 def tally(
@@ -79,6 +83,8 @@ class Grounding:
         self.supported = support[:, 0] >= self.min_support
         self.fit_precision = hits.sum(axis=1) / support.clip(1)
         self.fit_gain = self.fit_precision - counts @ self.prior / support.clip(1)
+        self.fit_margin = np.minimum(self.fit_precision - PRECISE, self.fit_gain)  # to K10's bars
+        self.fit_margin[~self.supported] = -np.inf
 
         self.at_position = self._tally(placed, codes * positions, held)
         # Held-out episodes are the odd ones, so halving numbers them from 0.
@@ -89,6 +95,7 @@ class Grounding:
             (keys * positions + place)[held].ravel(), minlength=halves * codes * positions
         )
         self.places = places.reshape(halves, codes, positions)
+        self.held_episodes = self.places.any(axis=2).sum(axis=0)  # of each code
 
     def _tally(
         self, keys: np.ndarray, size: int, frames: np.ndarray
@@ -115,26 +122,30 @@ class Grounding:
         return by_code.rename(columns={"key": "code"}), placed
 
     def meanings(self) -> tuple[pd.DataFrame, np.ndarray]:
-        """Each code's best concept, and its gain in precision over position under each resample."""
+        """Each code's best concept, and its gain in precision over position under each resample.
+
+        That concept is its `clear` meaning only if it passes K10's bars on the held-out episodes.
+        """
         code, concept = np.arange(self.shape.codes), self.fit_gain.argmax(axis=1)
         own, alone = (np.where(self.supported, p, np.nan) for p in self.precision(code, concept))
+        precision, gain = (np.array([estimate(c).low for c in v.T]) for v in (own, own - alone))
+        clear = (precision > PRECISE) & (gain > 0) & (self.held_episodes >= FEWEST_EPISODES)
         names = np.where(self.supported, CONCEPTS[concept], "")
         table = {"code": code, "concept": names, "precision": own[0], "gain": (own - alone)[0]}
-        return pd.DataFrame(table), own - alone
+        return pd.DataFrame(table | {"clear": clear}), own - alone
 
     def best_codes(self) -> pd.DataFrame:
         """For each concept, the supported code that came nearest to K10's bar on the first half."""
-        margin = np.minimum(self.fit_precision - PRECISE, self.fit_gain)
-        margin[~self.supported] = -np.inf
+        margin = self.fit_margin
         concept, code = np.arange(len(CONCEPTS)), margin.argmax(axis=0)
         own, alone = self.precision(code, concept)
         table = pd.DataFrame({"concept": CONCEPTS, "code": code, "fit_margin": margin.max(axis=0)})
-        for name, values in (
-            ("precision", own),
-            ("gain", own - alone),
-            ("top_recall", self.top_recall()),
+        for name, found in (
+            ("precision", [estimate(column) for column in own.T]),
+            ("gain", [estimate(column) for column in (own - alone).T]),
+            ("top_recall", [extreme(column, 1) for column in self.top_recall().T]),
         ):
-            table[[name, f"{name}_low", f"{name}_high"]] = [estimate(column) for column in values.T]
+            table[[name, f"{name}_low", f"{name}_high"]] = found
         return table[np.isfinite(table["fit_margin"]) & self.fit_precision.any(axis=0)]
 
     def top_recall(self) -> np.ndarray:
@@ -142,28 +153,10 @@ class Grounding:
         totals = (self.held_weights @ hits for hits in np.moveaxis(self.hits, 2, 0).copy())
         return np.array([ratio(hits.max(axis=1), hits.sum(axis=1)) for hits in totals]).T
 
-    def estimates(self, predicted: np.ndarray) -> dict[str, Estimate]:
-        """K10, and K11 over the tile classes that the tokens predict."""
-        best = self.best_codes()
-        found: dict[str, Estimate] = {}
-        for name in K10_CONCEPTS:  # undefined unless some supported code meets the concept
-            found |= {f"{name}_{key}": estimate([np.nan]) for key in ("precision", "gain")}
-            for row in (
-                best[best["concept"].str.startswith(name)]
-                .nlargest(1, "fit_margin")
-                .to_dict("records")
-            ):
-                for key in "precision", "gain":
-                    found[f"{name}_{key}"] = Estimate(
-                        row[key], row[f"{key}_low"], row[f"{key}_high"]
-                    )
+    def shared_classes(self, predicted: np.ndarray) -> Estimate:
+        """K11: the share of the `predicted` tile classes that no one code has to itself."""
         recalls = self.top_recall()[:, : len(TILES)][:, predicted]
-        shared = ratio((recalls <= UNIQUE).sum(axis=1), np.isfinite(recalls).sum(axis=1))
-        return found | {"shared_classes": estimate(shared)}
-
-
-def best_codes_table(readers: dict[str, Grounding]) -> pd.DataFrame:
-    return pd.concat(found.best_codes().assign(reader=name) for name, found in readers.items())
+        return extreme(ratio((recalls <= UNIQUE).sum(axis=1), np.isfinite(recalls).sum(axis=1)), 1)
 
 
 def top_concepts(by_code: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from rlclaims.envs.screen import COLUMNS, ROWS, UNIT, covering_tokens
 VISIBLE = 16  # a tile has changed if its pixels moved this far on average, out of 255
 
 
-def _by_tile(images: np.ndarray) -> np.ndarray:
+def by_tile(images: np.ndarray) -> np.ndarray:
     """A view (N, 9, 9, 7, 7, 3) of frames: tile rows, then the inventory's two."""
     side = COLUMNS * UNIT
     return images[:, :side, :side].reshape(-1, COLUMNS, UNIT, COLUMNS, UNIT, 3).swapaxes(2, 3)
@@ -44,7 +44,7 @@ def swap_tokens(
     changes = []
     for part in np.array_split(index, 1 + len(index) // 512):
         before, after = (decode(tokenizer, t, shape) for t in (tokens[frame[part]], swapped[part]))
-        changes.append(_by_tile(np.abs(after - before)).mean(axis=(3, 4, 5)))
+        changes.append(by_tile(np.abs(after - before)).mean(axis=(3, 4, 5)))
     covering = np.pad(np.concatenate(covering_tokens(shape.grid)), (0, 2), mode="edge")
     own = covering.reshape(COLUMNS, COLUMNS) == position[:, None, None]
     return Swaps(frame, position, np.concatenate(changes), own)
@@ -67,7 +67,7 @@ def edit_tiles(
     differs = flat[:, others] != flat[index, target, None]
     source = others[(rng.random(differs.shape) * differs).argmax(axis=1)]
     edited = frames.copy()
-    _by_tile(edited)[index, *np.divmod(target, COLUMNS)] = _by_tile(frames)[
+    by_tile(edited)[index, *np.divmod(target, COLUMNS)] = by_tile(frames)[
         index, *np.divmod(source, COLUMNS)
     ]
     changed = (encode(tokenizer, edited) != encode(tokenizer, frames)).astype(float)

@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 
 from rlclaims.codes.protocol import Shape
-from rlclaims.stats import Estimate, estimate, rank_correlation
+from rlclaims.iris.health import codes_used
+from rlclaims.stats import Estimate, estimate, held_out, rank_correlation
 from rlclaims.studies.codebooks.grounding import concepts, readout
+from rlclaims.studies.codebooks.grounding.capture import capture
 from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
+from rlclaims.studies.codebooks.method.intervals import extreme, support
+from rlclaims.studies.codebooks.thresholds import K10_CONCEPTS
 
 
 class Meaning(NamedTuple):
@@ -17,42 +21,30 @@ class Meaning(NamedTuple):
     long_tables: dict[str, pd.DataFrame]  # every code against every concept
 
 
-def tracking(scores: dict[str, np.ndarray], gains: np.ndarray) -> dict[str, Estimate]:
-    """Does each score rank the codes as their meaning does? All are (resamples, codes), under the
-    same resamples.
-    """
-    return {
-        f"meaning_tracks_{name}": estimate(rank_correlation(score, gains))
-        for name, score in scores.items()
-    }
-
-
 def meaning(
     tokens: np.ndarray,
-    untrained: np.ndarray,
     truth: Truth,
     shape: Shape,
     scores: dict[str, np.ndarray],
     weights: np.ndarray,
     min_support: int,
 ) -> Meaning:
-    """K10 and K11, beside the tokens of an `untrained` encoder. `scores` are the analysis's."""
-    readers = {"model": tokens, "untrained": untrained}
-    groundings = {
-        name: Grounding(each, truth, shape, weights, min_support) for name, each in readers.items()
+    """K10 and K11. `scores` are the analysis's, each (resamples, codes) under these `weights`."""
+    grounding = Grounding(tokens, truth, shape, weights, min_support)
+    own, alone = (readout.tile_f1(each, truth, shape, weights) for each in (tokens, 0 * tokens))
+    (meanings, gains), (by_code, by_position) = grounding.meanings(), grounding.tables()
+    estimates = {
+        "codes_used": extreme(codes_used(tokens, truth.episode, weights), shape.codes),
+        "held_out_episodes": support(truth.episode[held_out(truth.episode)]),
+        "shared_classes": grounding.shared_classes(readout.predicted(own, alone)),
     }
-    readers["position alone"] = np.zeros_like(tokens)
-    f1 = {name: readout.tile_f1(each, truth, shape, weights) for name, each in readers.items()}
-    model = groundings["model"]
-    (meanings, gains), (by_code, by_position) = model.meanings(), model.tables()
-    estimates = model.estimates(readout.predicted(f1["model"], f1["position alone"]))
-    for name, each in f1.items():
-        estimates[f"macro_f1_{name.split()[0]}"] = estimate(readout.macro(each))
+    for name in K10_CONCEPTS:
+        estimates |= capture(grounding, name)
+    for name, score in scores.items():  # does it rank the codes as their meaning does?
+        estimates[f"meaning_tracks_{name}"] = estimate(rank_correlation(score, gains))
     tables = {
-        "f1": readout.f1_table(f1),
-        "best_codes": concepts.best_codes_table(groundings),
+        "best_codes": grounding.best_codes(),
         "meanings": meanings,
         "concepts": concepts.top_concepts(by_code),
     }
-    long_tables = {"codes": by_code, "codes_at_positions": by_position}
-    return Meaning(estimates | tracking(scores, gains), tables, long_tables)
+    return Meaning(estimates, tables, {"codes": by_code, "codes_at_positions": by_position})

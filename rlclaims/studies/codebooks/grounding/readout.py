@@ -12,20 +12,25 @@ from rlclaims.studies.codebooks.thresholds import PREDICTED
 CLASSES = len(TILES)
 
 
+def own_codes(tokens: np.ndarray, shape: Shape) -> np.ndarray:
+    """(frames, 63): for each tile, the code of the cell that holds it."""
+    return tokens[:, covering_tokens(shape.grid)[0]]
+
+
 def confusion(
-    tokens: np.ndarray, tiles: np.ndarray, episode: np.ndarray, episodes: int, shape: Shape
+    code: np.ndarray, tiles: np.ndarray, episode: np.ndarray, episodes: int
 ) -> np.ndarray:
     """(episodes, true, predicted) on the held-out half, from counts on the other half.
 
-    A tile's class is the commonest for that tile under that code. The code's classes anywhere,
+    A tile's class is the commonest for that tile under its code. The code's classes anywhere,
     then the tile's under any code, break ties and cover what was never seen.
     """
-    code = tokens[:, covering_tokens(shape.grid)[0]].astype(np.int64)  # (frames, 63)
+    used, code = np.unique(code, return_inverse=True)
     truth, held = tiles.reshape(code.shape), held_out(episode)
-    cell = np.arange(code.shape[1]) * shape.codes + code
+    cell = np.arange(code.shape[1]) * len(used) + code
     counts = np.bincount(
-        (cell * CLASSES + truth)[~held].ravel(), minlength=code.shape[1] * shape.codes * CLASSES
-    ).reshape(-1, shape.codes, CLASSES)
+        (cell * CLASSES + truth)[~held].ravel(), minlength=code.shape[1] * len(used) * CLASSES
+    ).reshape(-1, len(used), CLASSES)
     by_code, by_tile = (counts.sum(axis, keepdims=True) for axis in (0, 1))
     votes = counts + by_code / by_code.sum(-1, keepdims=True).clip(1)
     votes += 0.1 * by_tile / by_tile.sum(-1, keepdims=True).clip(1)
@@ -51,9 +56,13 @@ def macro(scores: np.ndarray) -> np.ndarray:
     return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))
 
 
+def read_tiles(codes: np.ndarray, truth: Truth, weights: np.ndarray) -> np.ndarray:
+    """F1 (resamples, classes), from a code for each tile (frames, 63)."""
+    return f1(confusion(codes, truth.tiles, truth.episode, weights.shape[1]), weights)
+
+
 def tile_f1(tokens: np.ndarray, truth: Truth, shape: Shape, weights: np.ndarray) -> np.ndarray:
-    confusions = confusion(tokens, truth.tiles, truth.episode, weights.shape[1], shape)
-    return f1(confusions, weights)
+    return read_tiles(own_codes(tokens, shape), truth, weights)
 
 
 def predicted(model: np.ndarray, position_alone: np.ndarray) -> np.ndarray:

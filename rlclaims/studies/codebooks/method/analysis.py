@@ -8,11 +8,11 @@ import pandas as pd
 from rlclaims.stats import Estimate
 from rlclaims.studies.codebooks.frames import FramesAt
 from rlclaims.studies.codebooks.method import clusters, cooccurrence, examples
-from rlclaims.studies.codebooks.method.box_null import box_null
 from rlclaims.studies.codebooks.method.consistency import EmbeddingsAt, random_baseline
 from rlclaims.studies.codebooks.method.coverage import coverage
 from rlclaims.studies.codebooks.method.frequency import frequency
-from rlclaims.studies.codebooks.method.measures import measure
+from rlclaims.studies.codebooks.method.intervals import support
+from rlclaims.studies.codebooks.method.measures import Measures, measure
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.method.pairs import pairs
 from rlclaims.studies.codebooks.method.regions import MapsAt
@@ -27,8 +27,23 @@ class Analysis(NamedTuple):
     sizes: dict[str, object]
 
 
+def _counted(
+    occurrences: Occurrences,
+    crops: pd.DataFrame,
+    embeddings_at: EmbeddingsAt,
+    found: Measures,
+    params: Analyze,
+) -> tuple[pd.DataFrame, dict[str, Estimate]]:
+    """K5 to K7, which depend on how many maps are zero."""
+    table, estimates = pairs(occurrences, crops, embeddings_at, found, params)
+    estimates |= frequency(occurrences, found.weights) | coverage(occurrences, found, params)
+    counted = occurrences.episode[occurrences.mask.any(axis=1)]
+    return table, estimates | {"counted_episodes": support(counted)}
+
+
 def analyze(
     occurrences: Occurrences,
+    thinned: Occurrences,
     step: np.ndarray,
     grid: tuple[int, int],
     frames_at: FramesAt,
@@ -40,10 +55,9 @@ def analyze(
 ) -> Analysis:
     """`step` is each frame's, and `crops` and `embeddings_at` come from `extras.with_extras`."""
     found = measure(occurrences, maps_at, crops[crops["sampled"]], embeddings_at, weights, params)
-    box_columns, box_estimates = box_null(found, params)
-    top_pairs, pair_estimates = pairs(occurrences, crops, embeddings_at, found, params)
-    estimates = found.estimates | box_estimates | pair_estimates
-    estimates |= frequency(occurrences, weights) | coverage(occurrences, found, params)
+    top_pairs, counted = _counted(occurrences, crops, embeddings_at, found, params)
+    _, fewer = _counted(thinned, crops, embeddings_at, found, params)
+    estimates = found.estimates | counted | {f"thinned_{k}": v for k, v in fewer.items()}
 
     rng = np.random.default_rng(params.seed)
     shown = examples.pick(crops, found.codes, top_pairs, occurrences, rng)
@@ -51,7 +65,7 @@ def analyze(
     frames, picture = np.unique(frame, return_inverse=True)
     clustered = found.codes.dropna(subset="silhouette")["code"]
     tables = {
-        "codes": found.codes.join(box_columns),
+        "codes": found.codes,
         "pairs": top_pairs,
         "rates": cooccurrence.rate_matrix(occurrences, top_pairs),
         "partners": cooccurrence.partners(occurrences),

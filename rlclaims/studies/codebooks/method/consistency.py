@@ -56,6 +56,9 @@ class Members(NamedTuple):
     episode: np.ndarray
     stratum: np.ndarray  # a random set matches a group in how many it takes from each
 
+    def only(self, wanted: np.ndarray) -> "Members":
+        return Members(*(column[wanted] for column in self))
+
 
 class NullTest(NamedTuple):
     """Each array is (resamples, groups), and NaN where a group has no crop."""
@@ -135,7 +138,10 @@ def _scores(
     episode: np.ndarray,
     weights: np.ndarray,
 ) -> np.ndarray:
-    """(sets, resamples). Products of the episodes' sums make a resample cost almost nothing."""
+    """(sets, resamples). Products of the episodes' sums make a resample cost almost nothing.
+
+    There are episodes² of those, so with more episodes than resamples each is summed directly.
+    """
     episodes, starts, counts = np.unique(episode, return_index=True, return_counts=True)
     bounds = np.append(np.add.outer(np.arange(len(sets)) * sets.shape[1], starts), sets.size)
     rows, shape = sets.ravel(), (len(bounds) - 1, len(vectors))
@@ -146,5 +152,9 @@ def _scores(
         for scale in (np.ones(len(rows), np.float32), inverse_lengths[rows])
     )
     w = weights[:, episodes].astype(np.float32)
-    agreement, square = (((w @ (sums @ raw.mT)) * w).sum(axis=-1) for sums in (unit, raw))
+    if len(episodes) < len(w):
+        agreement, square = (((w @ (sums @ raw.mT)) * w).sum(axis=-1) for sums in (unit, raw))
+    else:
+        total = w @ raw
+        agreement, square = (np.vecdot(each, total) for each in (w @ unit, total))
     return ratio(agreement, (w @ counts) * np.sqrt(square))

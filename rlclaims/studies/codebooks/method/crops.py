@@ -52,8 +52,14 @@ def distinct(boxes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def sample(boxes: pd.DataFrame, limit: int | None, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """The boxes with `sampled` and `embedding` (a row number, or -1), and those rows' boxes."""
-    rows = subsample(len(boxes), limit, np.random.default_rng(seed))
+    """The boxes with `sampled` and `embedding` (a row number, or -1), and those rows' boxes.
+
+    The sample is uniform. All models take the (frame, position) pairs in the same random order, so
+    those that crop whole cells share most of their pictures.
+    """
+    places = boxes[["frame", "position"]].astype(np.int64).assign(seed=seed)
+    turn = pd.util.hash_pandas_object(places, index=False).to_numpy()
+    rows = np.sort(turn.argsort(kind="stable")[:limit])
     embedding = np.full(len(boxes), -1, np.int32)
     todo, embedding[rows] = distinct(boxes.iloc[rows])
     return boxes.reset_index(drop=True).assign(sampled=embedding >= 0, embedding=embedding), todo

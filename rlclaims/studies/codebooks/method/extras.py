@@ -1,5 +1,7 @@
 """The few crops that the analysis needs beside the uniform sample."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -17,20 +19,21 @@ RANDOM_BOXES = 1000
 def with_extras(
     boxes: pd.DataFrame,
     embeddings_at: EmbeddingsAt,
-    occurrences: Occurrences,
+    countings: Sequence[Occurrences],
     frames_at: FramesAt,
     embed: crops.EmbedBoxes,
     seed: int,
 ) -> tuple[pd.DataFrame, EmbeddingsAt]:
     """Add to the sample the crops of the top pairs, which are too rare to turn up in it, and
-    random boxes for Figure 2a's other baseline. `seed` is the sample's.
+    random boxes for Figure 2a's other baseline. Each of `countings` has its own top pairs.
     """
     rng = np.random.default_rng(seed)
-    sampled = len(crops.subsample(len(boxes), boxes["sampled"].sum(), rng))  # draw on from there
+    sampled = boxes["sampled"].sum()
     wanted = np.zeros(len(boxes), bool)
-    for pair in top_pairs(occurrences.presence, SHOWN_PAIRS)[["first", "second"]].to_numpy():
-        frames = rng.permutation(np.flatnonzero(occurrences.together(*pair)))[:PAIR_FRAMES]
-        wanted |= (boxes["frame"].isin(frames) & boxes["code"].isin(pair)).to_numpy()
+    for occurrences in countings:
+        for pair in top_pairs(occurrences.presence, SHOWN_PAIRS)[["first", "second"]].to_numpy():
+            frames = rng.permutation(np.flatnonzero(occurrences.together(*pair)))[:PAIR_FRAMES]
+            wanted |= (boxes["frame"].isin(frames) & boxes["code"].isin(pair)).to_numpy()
     like = boxes.iloc[crops.subsample(len(boxes), min(RANDOM_BOXES, sampled), rng)]
     random = crops.random_boxes(like, len(occurrences.tokens), rng).assign(sampled=False)
     table = pd.concat([boxes, random], ignore_index=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rlclaims.envs.screen import FRAME
 from rlclaims.stats import Estimate, estimate, rank_correlation, ratio
 from rlclaims.studies.codebooks.method import clusters
 from rlclaims.studies.codebooks.method.consistency import (
@@ -16,12 +17,14 @@ from rlclaims.studies.codebooks.method.consistency import (
     null_test,
 )
 from rlclaims.studies.codebooks.method.crops import subsample
+from rlclaims.studies.codebooks.method.intervals import extreme, support
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.method.regions import MapsAt, map_correlations
 from rlclaims.studies.codebooks.params import Analyze
 from rlclaims.studies.codebooks.thresholds import STRONG_SILHOUETTE, TOP
 
 SILHOUETTE_CROPS = 10_000  # at most
+SIZES, PLACES = 3, 4
 
 
 @dataclass
@@ -39,10 +42,20 @@ class Measures:
         return {"consistency": self.test.score, "excess": self.test.excess}
 
 
-def members(crops: pd.DataFrame, stratum: np.ndarray | None = None) -> Members:
-    """By default a random set takes as many crops as its code from each episode."""
-    episode = crops["episode"].to_numpy()
-    stratum = episode if stratum is None else stratum
+def _areas(crops: pd.DataFrame) -> np.ndarray:
+    return (crops["height"] * crops["width"]).to_numpy()
+
+
+def members(crops: pd.DataFrame, pool: pd.DataFrame) -> Members:
+    """A random set matches a code crop for crop: in its episode, in its box's size (by thirds of
+    the pool's areas), and in its box's place (by the cell of a 4×4 grid that holds its centre).
+    """
+    episode = crops["episode"].to_numpy(np.int64)
+    bounds = np.quantile(_areas(pool), np.arange(1, SIZES) / SIZES) if len(pool) else []
+    stratum = SIZES * episode + np.searchsorted(bounds, _areas(crops))
+    for start, length in ("top", "height"), ("left", "width"):
+        centre = (crops[start] + crops[length] / 2).to_numpy(float)
+        stratum = PLACES * stratum + (centre * PLACES // FRAME).astype(int)
     return Members(np.arange(len(crops)), crops["code"].to_numpy(), episode, stratum)
 
 
@@ -63,9 +76,9 @@ def measure(
     code, rows = sample["code"].to_numpy(), sample["embedding"].to_numpy()
     pool = sample.iloc[subsample(len(sample), params.null_crops, rng)]
     vectors = embeddings_at(pool["embedding"].to_numpy())
-    test = null_test(
-        vectors, members(pool), members(pool), occurrences.codes, weights, params.null_draws, rng
-    )
+    own = members(pool, pool)
+    test = null_test(vectors, own, own, occurrences.codes, weights, params.null_draws, rng)
+    crops = np.bincount(code, minlength=occurrences.codes)
     excess = [estimate(column) for column in test.excess.T]
     consistent = test.consistent
     codes = pd.DataFrame(
@@ -74,7 +87,8 @@ def measure(
             "heatmaps": maps[0].astype(int),
             "share": ratio(frequency[0], frequency[0].sum()),
             "map_correlation": within[0],
-            "crops": np.bincount(code, minlength=occurrences.codes),
+            "crops": crops,
+            "area": ratio(np.bincount(code, _areas(sample), occurrences.codes), crops),
             "episodes": sample.groupby("code")["episode"]
             .nunique()
             .reindex(range(occurrences.codes), fill_value=0)
@@ -108,13 +122,19 @@ def measure(
         replicates = {
             "zero_share": 1
             - ratio(maps.sum(1), weights @ occurrences.by_episode() * occurrences.tokens.shape[1]),
-            "codes_with_maps": (maps > 0).mean(axis=1),
             "map_correlation_gap": np.nanmean(within, axis=1) - between,
             "map_correlation_trend": rank_correlation(frequency, within),
             "median_consistency": np.nanmedian(test.score, axis=1),
             "median_excess": np.nanmedian(test.excess, axis=1),
-            "consistent_codes": consistent.sum(axis=1) if len(pool) else strong,
-            "clustered_codes": strong,
+            "excess_tracks_area": rank_correlation(test.excess, codes["area"].to_numpy()[None]),
         }
     estimates = {name: estimate(values) for name, values in replicates.items()}
+    estimates |= {
+        "codes_with_maps": extreme((maps > 0).mean(axis=1), 1),
+        "consistent_codes": extreme(consistent.sum(axis=1) if len(pool) else [np.nan]),
+        "clustered_codes": extreme(strong, len(top)),
+        "episodes": support(occurrences.episode),
+        "map_episodes": support(occurrences.episode[occurrences.nonzero.any(axis=1)]),
+        "crop_episodes": support(own.episode),
+    }
     return Measures(estimates, codes, weights, pool, vectors, test)

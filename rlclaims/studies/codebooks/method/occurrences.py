@@ -1,11 +1,12 @@
 """Where each code occurs: in which frames and episodes, and at which positions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 
@@ -29,6 +30,20 @@ class Occurrences:
     @property
     def mask(self) -> np.ndarray:
         return self.nonzero | (self.counted == "all")
+
+    def thinned(self, share: float, seed: int) -> Self:
+        """With random (code, position) pairs' maps set to zero, until `share` of all are not."""
+        positions = self.tokens.shape[1]
+        pair = self.tokens.astype(np.int64) * positions + np.arange(positions)
+        counts = np.bincount(pair[self.nonzero], minlength=self.codes * positions)
+        order, kept = np.random.default_rng(seed).permutation(len(counts)), counts > 0
+        kept[order] = counts[order].cumsum() - counts[order] / 2 <= share * pair.size
+        return replace(self, nonzero=self.nonzero & kept[pair])
+
+    def keeps(self, crops: pd.DataFrame) -> np.ndarray:
+        """Which of the crops come from a map that is not zero here."""
+        position = crops["position"].to_numpy()
+        return self.nonzero[crops["frame"].to_numpy(), position] & (position >= 0)
 
     def counts(self, mask: np.ndarray) -> np.ndarray:
         """(episodes, codes): occurrences among the tokens in the mask."""

@@ -1,4 +1,4 @@
-"""The paper's whole method in memory, on a sample: for the sweep and the positive control."""
+"""The paper's whole method in memory, on a sample."""
 
 from typing import NamedTuple, Self
 
@@ -8,22 +8,24 @@ from rlclaims.studies.codebooks.frames import FramesAt
 from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.measures import Measures, measure
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
-from rlclaims.studies.codebooks.params import Analyze, Embed
+from rlclaims.studies.codebooks.params import Analyze, Embed, Sweep
 
 
 class Sample(NamedTuple):
     frames: np.ndarray
+    tokens: np.ndarray
     episode: np.ndarray
 
     @classmethod
-    def of(cls, frames_at: FramesAt, episode: np.ndarray, size: int, seed: int) -> Self:
-        rows = crops.subsample(len(episode), size, np.random.default_rng(seed))
-        return cls(frames_at(rows), episode[rows])
+    def of(
+        cls, frames_at: FramesAt, tokens: np.ndarray, episode: np.ndarray, params: Sweep
+    ) -> Self:
+        rows = crops.subsample(len(episode), params.frames, np.random.default_rng(params.seed))
+        return cls(frames_at(rows), tokens[rows], episode[rows])
 
 
 def measure_maps(
     sample: Sample,
-    tokens: np.ndarray,
     maps: np.ndarray,
     codes: int,
     embed_boxes: crops.EmbedBoxes,
@@ -31,7 +33,8 @@ def measure_maps(
     embed: Embed,
     analyze: Analyze,
 ) -> Measures:
-    """From the sample's tokens, and their heatmaps (frames, positions, H, W)."""
+    """From the heatmaps (frames, positions, H, W) of the sample's tokens."""
+    tokens = sample.tokens
     boxes = crops.find_boxes(maps, tokens, embed.threshold, embed.min_area)
     boxes, todo = crops.sample(
         boxes.assign(episode=sample.episode[boxes["frame"]]), embed.crops, embed.seed

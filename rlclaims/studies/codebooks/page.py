@@ -1,4 +1,4 @@
-"""The data behind the report's code explorer and its learning curves."""
+"""The data behind the report's code explorer."""
 
 import base64
 import io
@@ -10,8 +10,7 @@ from PIL import Image
 
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
-from rlclaims.figures.colours import COLOURS
-from rlclaims.studies.cer.names import NAMES
+from rlclaims.studies.codebooks.tables import ModelResults
 
 SHEET_COLUMNS = 32
 MAP_SIDE = 16  # finer maps are thinned to this, to keep the page small
@@ -43,6 +42,7 @@ def codes(results: Results) -> dict[str, Any]:
     stride = -(-max(pictures["maps"].shape[1:]) // MAP_SIDE)
     maps = pictures["maps"][:, stride // 2 :: stride, stride // 2 :: stride]
     table = results.table("analyze/codes").merge(results.table("ground/meanings"))
+    table["concept"] = table["concept"].where(table["clear"], "no clear meaning")
     shown = results.table("analyze/examples").query("table == 'explorer'")
     shown = shown.groupby("code").head(max(2, 6 * 1024 // len(table)))
     shown["map"] = [_bytes(maps[row]) for row in shown.index]
@@ -77,19 +77,6 @@ def codes(results: Results) -> dict[str, Any]:
     )
 
 
-def curves(results: Results) -> dict[str, Any]:
-    keys = ["reading", "experiment", "algorithm"]
-    singles = results.table("analyze_cer/seed_curves").set_index([*keys, "seed"]).sort_index()
-    found = []
-    for key, curve in results.table("analyze_cer/curves").groupby(keys, sort=False):
-        seeds = singles.loc[key].iloc[:, : len(curve)].round(1)
-        series = curve[["episode", "value", "low", "high"]].round(2).to_dict("list")
-        found.append(
-            dict(zip(keys, key, strict=True))
-            | series
-            | {"seeds": seeds.index.tolist(), "singles": seeds.to_numpy()}
-        )
-    exploratory = (
-        results.table("analyze_cer/seeds").query("exploratory")["reading"].unique().tolist()
-    )
-    return plain({"curves": found, "exploratory": exploratory, "names": NAMES, "colours": COLOURS})
+def page(results: Results) -> dict[str, Any]:
+    judged = ModelResults(results)
+    return {"model": judged.model, "sizes": judged.json("analyze/sizes"), "codes": codes(judged)}

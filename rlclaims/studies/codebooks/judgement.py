@@ -1,0 +1,140 @@
+"""The codebook study's verdicts, with every other model's beside them."""
+
+from typing import Any
+
+import pandas as pd
+
+from rlclaims.artifacts.results import Results, to_estimates
+from rlclaims.stats import Estimate
+from rlclaims.studies.codebooks import claims, scale
+from rlclaims.studies.codebooks.claims import Evidence, said
+from rlclaims.studies.codebooks.comparison import models_table
+from rlclaims.studies.codebooks.model_params import POSITIVE
+from rlclaims.studies.codebooks.statements import PAPER_CODES, STATEMENTS
+from rlclaims.studies.codebooks.tables import ModelResults
+from rlclaims.studies.record import Judgement, Sections
+from rlclaims.verdicts import CONTRADICTED, HOLDS, Claim
+
+SWEPT = ("K1", "K2", "K3", "K4")
+FEWER_CODES = ("K1", "K5", "K6")  # the claims on which the number of codes in use bears
+
+
+def _evidence(own: ModelResults) -> Evidence:
+    readings = {
+        reading: ModelResults(own, own.model, reading).estimates("analyze")
+        for reading in own.card.readings
+    }
+    return Evidence(readings, own.estimates("ground") | own.estimates("controls"))
+
+
+def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
+    """K1 to K4 by their rules alone, under each swept reading."""
+    rows = [
+        {"reading": reading}
+        | {s.id: claims.plain(s, to_estimates(table)).verdict for s in STATEMENTS if s.id in SWEPT}
+        for reading, table in sweep.groupby("reading", sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame, codes: Estimate) -> None:
+    swept, tried = sensitivity(sweep), len(sweep.drop_duplicates(["layer", "target"]))
+    passing = swept["reading"][swept["K1"] == HOLDS].tolist()
+    if judged["K1"].verdict != HOLDS:
+        for number in range(1, 8):
+            judged[f"K{number}"].notes.append(
+                "Neither full reading gives the paper's share of zero maps, so we have not "
+                f"recovered its method. Of {tried} choices of layer and target on a sample, "
+                + (f"these give it: {'; '.join(passing)}." if passing else "none does either.")
+            )
+    for name in FEWER_CODES:
+        judged[name].notes.append(
+            f"This model uses {codes.value:.0f} codes here, and the paper's used {PAPER_CODES}."
+        )
+    for name in SWEPT[1:]:
+        if len(counts := swept[name].value_counts()) > 1:
+            spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
+            judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
+
+
+def _beside(claim: Claim) -> dict[str, Any]:
+    record = claim.record("", tested=True)
+    return {key: record[key] for key in ("verdict", "measure", "our_value", "interval", "finding")}
+
+
+def _summary(judged: dict[str, Claim], evidence: dict[str, Evidence], control: str | None) -> str:
+    own, thesis = next(iter(evidence.values())), judged["K12"].verdict
+    stands = {HOLDS: "The thesis holds", CONTRADICTED: "The thesis is contradicted"}
+    share = "{own_code_share:.0%}"
+    text = (
+        f"{stands.get(thesis, 'The thesis is not settled')}: a tile's own code tells "
+        f"{said(share, own.ground)} of what all the codes together tell about that tile"
+    )
+    if control:
+        text += f", against {said(share, evidence[control].ground)} for an interpretable tokenizer"
+    others = [claim for name, claim in judged.items() if name != "K12"]
+    held = [claim for claim in others if claim.verdict == HOLDS]
+    shared = [c for c in held if control in c.beside and c.beside[control]["verdict"] == HOLDS]
+    refuted = sum(claim.verdict == CONTRADICTED for claim in others)
+    text += f". Of the other {len(others)} claims we confirm {len(held)} and contradict {refuted}"
+    if shared:
+        text += f"; the interpretable tokenizer also passes {len(shared)} of those confirmed"
+    if judged["K1"].verdict != HOLDS:
+        text += ". No reading of the paper's method gives its share of empty heatmaps"
+    return text + "."
+
+
+def judge(results: Results, sections: Sections) -> Judgement:
+    models = sections["models"]
+    own = {name: ModelResults(results, name) for name in [models.judged, *models.studied]}
+    evidence = {name: _evidence(each) for name, each in own.items()}
+    control = next((name for name, each in own.items() if each.card.source == POSITIVE), None)
+    words = scale.of_model(own[models.judged], sections)
+    judged = {}
+    for stated in STATEMENTS:
+        each = {name: claims.judge(stated, found) for name, found in evidence.items()}
+        judged[stated.id] = claim = each.pop(models.judged)
+        if stated.rests_on == "other tokenizers":
+            claim.scale = scale.of_hypotheses(sections)
+            continue
+        claim.scale, claim.beside = words, {name: _beside(other) for name, other in each.items()}
+        if control in each:
+            claims.beside_control(claim, each[control])
+    sweep = results.table("sweep/readings")
+    _add_notes(judged, sweep, evidence[models.judged].ground["codes_used"])
+
+    replicates = {name: each.arrays("ground/replicates") for name, each in own.items()}
+    first = {name: next(iter(e.readings.values())) for name, e in evidence.items()}
+    table = models_table(
+        {name: each.card.grid[0] * each.card.grid[1] for name, each in own.items()},
+        {name: {**first[name], **evidence[name].ground} for name in own},
+        replicates,
+    )
+    swept = sensitivity(sweep)
+    if sections["profile"] == "smoke":
+        swept[list(SWEPT)] = "not tested"
+    return Judgement(
+        list(judged.values()),
+        words,
+        _summary(judged, evidence, control),
+        _metrics(results, evidence),
+        {"models": table, "sensitivity": swept},
+    )
+
+
+def _metrics(results: Results, evidence: dict[str, Evidence]) -> dict[str, Any]:
+    """`codebooks` is the judged model under its first reading, and `models` has them all."""
+
+    def values(found: claims.Estimates) -> dict[str, float]:
+        return {name: each.value for name, each in found.items()}
+
+    own = next(iter(evidence.values()))
+    return {
+        "iris": values(results.estimates("health")),
+        "codebooks": values({**next(iter(own.readings.values())), **own.ground}),
+        "models": {
+            name: values(results.estimates(f"ground/{name}"))
+            | {reading: values(found) for reading, found in each.readings.items()}
+            for name, each in evidence.items()
+        },
+    }
