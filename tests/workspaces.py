@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from rlclaims.pipeline import params
+from rlclaims.pipeline.yaml import read_yaml, write_yaml
 from tests.imports import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -46,19 +47,25 @@ class Workspace:
         self.call("rlclaims", "init", name, "--profile", "smoke", *options)
         return Workspace(self.path / name, self.site)
 
+    def _ran(self, *command, **options):
+        """The stages that ran, but for `prepare`, which always does."""
+        self.output = self.call(*command, **options)
+        return re.findall(r"Running stage '(?!prepare)(.*)'", self.output)
+
     def run(self, *stages, **options):
-        """The stages that ran."""
-        self.output = self.call("rlclaims", "run", *stages, **options)
-        return re.findall(r"Running stage '(.*)'", self.output)
+        return self._ran("rlclaims", "run", *stages, **options)
+
+    def repro(self, *stages):
+        return self._ran("dvc", "repro", *stages)
 
     def stale(self):
         return set(json.loads(self.call("dvc", "status", "--json", stderr=subprocess.DEVNULL)))
 
     def set(self, *settings):
-        content = params.read_yaml(self.path / "params.yaml")
+        content = read_yaml(self.path / "params.yaml")
         for setting in settings:
             params.merge(content, params.parse_setting(setting))
-        params.write_yaml(self.path / "params.yaml", content)
+        write_yaml(self.path / "params.yaml", content)
 
     def copy(self, path):
         return replace(self, path=shutil.copytree(self.path, path, symlinks=True))

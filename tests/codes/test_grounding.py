@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import torch
-from rlclaims.studies.codebooks.controls.tile_tokenizer import TileTokenizer
 from sklearn.metrics import f1_score
 
 from rlclaims.codes.params import GradCam
@@ -11,6 +10,7 @@ from rlclaims.codes.protocol import Shape, check_tokenizer, encode
 from rlclaims.envs.screen import TILES
 from rlclaims.errors import UserError
 from rlclaims.stats import resampling_weights
+from rlclaims.studies.codebooks.controls.patches import fit_patches
 from rlclaims.studies.codebooks.controls.variants import Alignment, build
 from rlclaims.studies.codebooks.grounding import interventions, readout, sanity
 from rlclaims.studies.codebooks.grounding.concepts import Grounding
@@ -33,7 +33,7 @@ def test_a_perfect_tokenizer_scores_as_one():
     )
     best, found = (
         grounding.best_codes().set_index("concept"),
-        grounding.estimates(np.isin(TILES, ["grass", "tree"])),
+        grounding.shared_classes(np.isin(TILES, ["grass", "tree"])),
     )
     assert np.nanmin(f1[np.unique(tiles[random_play()[1].episode % 2 == 0])]) > 0.99
     for name in "grass", "tree", "cow":
@@ -42,8 +42,8 @@ def test_a_perfect_tokenizer_scores_as_one():
             1,
             1,
         ]
-    assert found["grass_gain"].low > 0
-    assert found["shared_classes"].value == 0
+    assert best.loc["grass", "gain_low"] > 0
+    assert found.value == 0
     by_code = grounding.tables()[0].set_index(["code", "concept"])
     assert by_code.loc[(TILES.index("tree"), "tree"), "iou"] == 1
 
@@ -53,7 +53,7 @@ def test_random_tokens_do_no_better_than_position():
     f1, grounding = scored(tokens)
     assert np.nanmean(f1) == pytest.approx(np.nanmean(scored(0 * tokens)[0]), abs=0.03)
     assert np.nanmax(abs(grounding.meanings()[0]["gain"])) < 0.1
-    assert grounding.estimates(np.isin(TILES, ["grass"]))["shared_classes"].value == 1
+    assert grounding.shared_classes(np.isin(TILES, ["grass"])).value == 1
 
 
 def test_f1_equals_scikit_learns_and_a_resample_keeps_every_class():
@@ -66,9 +66,9 @@ def test_f1_equals_scikit_learns_and_a_resample_keeps_every_class():
     assert readout.macro(scores)[1] == pytest.approx(readout.macro(scores)[0])
 
 
-def test_the_positive_control_reads_the_tiles_and_is_local():
+def test_k_means_on_tiles_reads_the_tiles_and_is_local():
     (frames, truth), rng = random_play(), np.random.default_rng(0)
-    control = TileTokenizer(frames[truth.episode % 2 == 0][::4], 64)
+    control = fit_patches(frames[truth.episode % 2 == 0][::4], 7, 64)
     tokens, shape = encode(control, frames), check_tokenizer(control)
     assert readout.tile_f1(tokens, truth, shape, WEIGHTS)[0, TILES.index("tree")] > 0.7
     edits = interventions.edit_shares(
@@ -80,9 +80,9 @@ def test_the_positive_control_reads_the_tiles_and_is_local():
         assert np.nanmax(elsewhere) == 0
 
 
-def test_the_positive_control_draws_a_frames_own_tiles_back_as_that_frame():
+def test_k_means_on_tiles_draws_a_frames_own_tiles_back_as_that_frame():
     frames = random_play()[0][:3]
-    control, pixels = TileTokenizer(frames, 2), torch.from_numpy(frames)
+    control, pixels = fit_patches(frames, 7, 2), torch.from_numpy(frames)
     drawn = control.render(control.latents(pixels))
     torch.testing.assert_close(drawn, pixels.permute(0, 3, 1, 2) / 127.5 - 1)
 

@@ -24,8 +24,9 @@ def crops(rng, count=1500, codes=40):
     return vectors.astype(np.float32), Members(np.arange(count), code, episode, episode)
 
 
-def test_scores_under_a_resample_equal_the_papers_on_repeated_episodes():
-    rng, weights = np.random.default_rng(0), resampling_weights(EPISODES, 3)
+@pytest.mark.parametrize("resamples", [1, 5])  # fewer and more than a code has episodes
+def test_scores_under_a_resample_equal_the_papers_on_repeated_episodes(resamples):
+    rng, weights = np.random.default_rng(0), resampling_weights(EPISODES, resamples)
     vectors, members = crops(rng)
     test = null_test(vectors, members, members, 41, weights, 10, rng)
     streamed = consistency.consistency(vectors.__getitem__, members.rows, members.group, 41)

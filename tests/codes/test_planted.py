@@ -1,4 +1,4 @@
-"""Pairs, coverage, the box null and the two hypotheses, on data whose answers were planted."""
+"""Pairs, coverage, the null and the two hypotheses, on data whose answers were planted."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,8 @@ import pytest
 from rlclaims.envs.screen import TILES
 from rlclaims.stats import resampling_weights
 from rlclaims.studies.codebooks.controls.hypotheses import hypotheses
-from rlclaims.studies.codebooks.method.box_null import box_null
 from rlclaims.studies.codebooks.method.coverage import coverage
-from rlclaims.studies.codebooks.method.measures import measure
+from rlclaims.studies.codebooks.method.measures import measure, members
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
 from rlclaims.studies.codebooks.method.pairs import pairs
 from tests.profiles import sections
@@ -33,7 +32,12 @@ def planted(large=()):
     side = np.where(is_large, 60, 8)
     crops = pd.DataFrame(
         {"code": code, "height": side, "width": side, "top": 32 - side // 2, "left": 32 - side // 2}
-    ).assign(frame=lambda c: c.index // 2, episode=episode.repeat(2), embedding=lambda c: c.index)
+    ).assign(
+        frame=lambda c: c.index // 2,
+        position=lambda c: c.index % 2,
+        episode=episode.repeat(2),
+        embedding=lambda c: c.index,
+    )
     noise = np.where(is_large | np.isin(code, [ALIKE, 10, 11]), 0.1, 2)
     vectors = np.float32(1 + noise[:, None] * rng.normal(size=(len(code), 48)))
     occurrences = Occurrences(tokens, np.ones(tokens.shape, bool), episode, EPISODES, CODES)
@@ -67,13 +71,35 @@ def test_coverage_counts_only_what_the_even_episodes_pick():
     assert coverage(occurrences, found, params)["coverage"].value == (4 + 5) / STEPS
 
 
-def test_the_box_null_clears_a_code_that_only_has_large_boxes():
-    *_, found, params = planted(large=[3])
-    columns, estimates = box_null(found, params)
-    assert found.codes["consistent"][[3, ALIKE]].all()
-    assert np.flatnonzero(columns["box_consistent"]).tolist() == [ALIKE, 10, 11]
-    assert abs(columns["box_excess"][3]) < 0.05
-    assert estimates["box_consistent_codes"].value == 3
+def test_the_null_clears_a_code_that_only_has_large_boxes():
+    *_, found, _ = planted(large=[3])
+    assert found.codes["consistency"][3] > found.codes["consistency"].median() + 0.1
+    assert np.flatnonzero(found.codes["consistent"]).tolist() == [ALIKE, 10, 11]
+    assert abs(found.codes["excess"][3]) < 0.05
+    assert found.estimates["consistent_codes"].value == 3
+
+
+def test_the_null_tells_the_sixteen_cells_apart():
+    top, left = np.divmod(np.arange(32) % 16, 4)
+    cells = pd.DataFrame({"top": 16 * top, "left": 16 * left, "episode": np.arange(32) // 16})
+    cells = cells.assign(height=16, width=16, code=0)
+    assert len(set(members(cells, cells).stratum)) == 32
+
+
+def test_thinning_drops_whole_pairs_of_code_and_position_down_to_the_share():
+    tokens = np.random.default_rng(0).integers(200, size=(5000, 4))
+    whole = Occurrences(tokens, tokens % 2 == 0, np.arange(5000) // 500, 10, 200)
+    thinned = whole.thinned(0.1, 0).nonzero
+    assert thinned.mean() == pytest.approx(0.1, abs=0.002)
+    assert not (thinned & ~whole.nonzero).any()
+    assert pd.Series(thinned[:, 1]).groupby(tokens[:, 1]).nunique().max() == 1
+    assert np.array_equal(whole.thinned(0.6, 0).nonzero, whole.nonzero)
+
+
+def test_without_crops_there_is_no_coverage():
+    occurrences, _, _, found, params = planted()
+    found.pool, found.vectors = found.pool[:0], found.vectors[:0]
+    assert np.isnan(coverage(occurrences, found, params)["coverage"].value)
 
 
 def test_the_hypotheses_gains_are_paired_by_seed():

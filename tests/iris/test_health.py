@@ -45,5 +45,7 @@ def test_psnr_and_the_targets():
         "codes_used": Estimate(450, 440, 450),
         "psnr": Estimate(24.9, 24, 26),
         "gain_over_copy": Estimate(1, -0.1, 2),
+        "return": Estimate(9, 8, 10),
+        "return_over_blind": Estimate(0.4, 0.1, 0.7),
     }
-    assert health.health_table(found, 512)["met"].tolist() == ["yes", "no", "no"]
+    assert health.health_table(found, 512)["met"].tolist() == ["yes", "no", "no", "", "yes"]

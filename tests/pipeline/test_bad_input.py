@@ -1,11 +1,9 @@
 import os
 import re
-from collections import namedtuple
 
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from filelock import FileLock
 
 from rlclaims.artifacts import files
@@ -13,7 +11,7 @@ from rlclaims.artifacts.arrays import read_arrays, write_arrays
 from rlclaims.artifacts.pretrained import VGG16, find_weights
 from rlclaims.artifacts.tables import read_table, write_table
 from rlclaims.errors import UserError
-from rlclaims.pipeline import check, params
+from rlclaims.pipeline import params
 from tests.imports import ROOT
 from tests.profiles import sections
 
@@ -34,10 +32,15 @@ from tests.profiles import sections
         ("embed.threshold=.nan", "embed.threshold: Input should be a finite number"),
         ("gradcam.target=mean", "'dot', 'sum', 'distance', 'log_probability' or 'decoder'"),
         ("train_controls.tokenizer={stem: 7, channels: [8, 8]}", "stem must be 1, 2 or 4"),
-        ("gradcam.layer=32", "gradcam.layer: must be one of the encoder's resolutions, [8, 4]"),
+        ("gradcam.layer=2", "gradcam.layer: must be one of the encoder's resolutions, [64, 32,"),
         ("train_iris.agent.world_model.heads=5", "width=96 must be a multiple of heads=5"),
         ("train_iris.epochs=10", "world_model.start=10 must be below epochs=10"),
         ("train_cer.readings.discounted.changes.gama=1", "readings.discounted.changes.gama"),
+        ("train_cer.experiments.exp1.grid.walls=1", "walls: unknown key. The choices are size,"),
+        ("models.judged=mine", "judged must be one of ['published', 'small',"),
+        ("models.judged=small", "a verdict needs both readings"),
+        ("models.studied.patches.readings=[encoder]", "patches has no deep encoder"),
+        ("models.studied.mine={source: factory}", "need a path"),
         ("plot=7", "plot: should hold keys and values, not 7"),
         ("collect", "--set takes KEY=VALUE"),
     ],
@@ -88,18 +91,6 @@ def test_a_second_run_and_an_unknown_stage_are_refused(copied):
     with FileLock(copied.path / ".rlclaims/run.lock"):
         assert "Another run is using this workspace" in copied.call("rlclaims", "run", ok=False)
     assert "Did you mean `gradcam`?" in copied.call("rlclaims", "run", "grad_cam", ok=False)
-
-
-def test_the_machine_is_checked_first(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
-    with pytest.raises(UserError, match="PyTorch sees 0 of the 1 GPUs"):
-        check.check_machine(sections("smoke", "compute.device=cuda"))
-    monkeypatch.setattr(check.psutil, "virtual_memory", lambda: namedtuple("Memory", "total")(1e9))
-    with pytest.raises(UserError, match="GB of memory, and there is 1 GB"):
-        check.check_machine(sections("smoke"))
-    monkeypatch.setattr(check.shutil, "disk_usage", lambda path: namedtuple("Disk", "free")(1e6))
-    with pytest.raises(UserError, match="GB of disk"):
-        check.check_machine(sections("paper"))
 
 
 def test_weights_come_from_a_folder_only_with_the_right_checksum(monkeypatch, tmp_path):

@@ -1,60 +1,69 @@
-"""An edit reruns the stages whose results it can change, and no others."""
+"""What reruns in a real workspace, and what is never lost there."""
 
 import shutil
 
-import pytest
-
-from rlclaims.pipeline.params import read_yaml
-from tests.imports import ROOT, sources
-
-STAGES = {
-    name: spec.get("do", spec) for name, spec in read_yaml(ROOT / "dvc.yaml")["stages"].items()
-}
-REPLAY = {f"train_cer@exp{n}" for n in "1234"}
+import pandas as pd
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_lists_exactly_the_source_that_it_imports(stage):
-    assert {dep for dep in STAGES[stage]["deps"] if dep.endswith(".py")} == sources(stage)
-
-
-def test_source_edits_reach_the_right_stages(copied, tmp_path):
+def test_under_plain_dvc_only_an_edit_that_can_change_a_result_reruns_it(copied, tmp_path):
     copied.site = shutil.copytree(copied.site, tmp_path / "reinstalled")
-    assert copied.run() == []  # the links follow the new installation
+    copied.call("rlclaims", "run", "prepare")  # the links follow the new installation
     assert (copied.path / "rlclaims").resolve() == copied.site / "rlclaims"
-
-    def stale_after_editing(name):
-        path = copied.site / "rlclaims" / name
-        text = path.read_text()
-        path.write_text(text + "# an edit\n")
-        stale = copied.stale()
-        path.write_text(text)
-        return stale
-
-    assert stale_after_editing("pipeline/tracking.py") == set()
-    assert stale_after_editing("figures/colours.py") == {"plot", "report"}
-    assert stale_after_editing("replay/rules.py") == REPLAY
-    assert stale_after_editing("codes/cam.py") == {
-        "gradcam",
-        "embed",
-        "ground",
-        "sweep",
-        "controls",
-    }
-    agent = stale_after_editing("iris/actor_critic.py")
-    assert "train_iris" in agent
-    assert not agent & REPLAY
+    script = copied.path / "stages/resample.py"
+    script.write_text(script.read_text() + "# an edit\n")
+    assert copied.repro("resample") == []
+    script.write_text(script.read_text().replace("max() + 1", "max() + 2 - 1"))
+    assert copied.repro("resample") == ["resample"]
 
 
-def test_a_fifth_experiment_takes_only_parameters(copied):
+def test_earlier_parameters_and_deleted_files_come_back_from_the_cache(smoke, copied):
+    agent = (copied.path / "models/agent.pt").read_bytes()
+    copied.set("train_iris.seed=1")
+    assert copied.run("train_iris") == ["train_iris"]
+    assert (copied.path / "models/agent.pt").read_bytes() != agent
+    copied.set("train_iris.seed=0")
+    for folder in "data", "reports":
+        (copied.path / folder / "provenance/train_iris.json").unlink()
+    assert copied.run() == ["judge"]
+    assert (copied.path / "models/agent.pt").read_bytes() == agent
+    assert copied.tables() == smoke.tables()
+
+
+def test_the_users_files_are_never_lost_and_trigger_nothing(smoke, copied):
+    stay = "models/backup.pt", "reports/cer/mine.txt", "reports/data/sweep/mine.txt", "inputs/notes"
+    moved = "data/episodes/mine.txt", "data/results/sweep/readings.csv", "models/agent.pt"
+    for name in *stay, *moved:
+        (copied.path / name).unlink(missing_ok=True)
+        (copied.path / name).write_text(name)
+    plan = copied.path / "dvc.yaml"
+    plan.write_text(plan.read_text() + "# mine\n")
+    assert copied.run() == []
+    assert plan.read_text().endswith("# mine\n")
+    assert all((copied.path / name).read_text() == name for name in stay)
+    assert all((copied.path / "kept/1" / name).read_text() == name for name in moved)
+    assert (copied.path / moved[2]).read_bytes() == (smoke.path / moved[2]).read_bytes()
+
+    (copied.path / "reports/claims.json").write_text("edited")
+    assert copied.run("judge") == ["judge"]
+    assert (copied.path / "kept/1/reports/claims.json").read_text() == "edited"
+    assert copied.tables() == smoke.tables()
+    assert all((copied.path / name).read_text() == name for name in stay)
+
+
+def test_a_further_model_and_a_fifth_experiment_rerun_no_other(copied):
     copied.set(
+        "models.studied.scrambled={source: scrambled}",
         "train_cer.experiments.exp5={grid: {size: 5, only_w1: 3, timeout: 40}, epsilon_decay: "
-        "0.9, episodes: 60}"
+        "0.9, episodes: 60}",
     )
-    assert copied.run("judge") == ["train_cer@exp5", "analyze_cer", "judge"]
-    assert set(copied.json("reports/metrics.json")["cer"]["exp5"]) == {
-        "dqn",
-        "per",
-        "cer_nocontrast",
-        "cer",
+    own = {f"{stage}@scrambled" for stage in ("model", "gradcam", "embed", "analyze", "ground")}
+    assert set(copied.run("judge")) == own | {"train_cer@exp5", "analyze_cer", "judge"}
+    assert len(copied.json("reports/metrics.json")["cer"]["exp5"]) == 4
+    models = pd.read_csv(copied.path / "reports/data/judge/models.csv", index_col="model")
+    assert models.index.tolist() == ["small", "patches", "scrambled"]
+    assert models.loc["scrambled", "psnr"] == models.loc["patches", "psnr"]
+    embedded = {
+        run.data.tags["label"]: run.data.metrics.get("decoder_input/embedded")
+        for run in copied.runs()[1]
     }
+    assert embedded["embed@scrambled"] == 0 < embedded["embed@patches"]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import isnan
+from string import Formatter
 from typing import NamedTuple
 
 from rlclaims.stats import Estimate
@@ -44,7 +45,8 @@ class _Number(float):
 
 
 def said(clause: str, found: Estimates) -> str:
-    return clause.format_map({name: _Number(each.value) for name, each in found.items()})
+    names = (name for _, name, *_ in Formatter().parse(clause) if name)
+    return clause.format_map({name: _Number(look_up(found, name).value) for name in names})
 
 
 def _part(needs: Needs, found: Estimates, where: str = "") -> Part:

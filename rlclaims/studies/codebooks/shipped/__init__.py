@@ -7,7 +7,7 @@ from rlclaims.errors import UserError
 
 SHA256 = {
     "agent.pt": "59d1c3d9be5bdff4569f6b56790bea45d42f11ac9ea38dfa268b0f87b64a9b6f",
-    "episodes.npz": "EPISODESSHA",
+    "episodes.npz": "f6984bd9ac3193e4631882ad29600e2d75bef967ea2b5f776817933cc48728f7",
 }
 EPISODES = 714  # as many as the paper played
 
