@@ -5,6 +5,7 @@ from torch.nn import functional as F
 
 from rlclaims.iris.params import TokenizerParams
 from rlclaims.iris.precision import attend, for_attention
+from rlclaims.iris.winograd import convolve
 
 
 def norm(width: int, params: TokenizerParams) -> nn.GroupNorm:
@@ -26,8 +27,8 @@ class Residual(nn.Module):
         self.norm2, self.conv2 = norm(width, params), _conv3(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        hidden = self.conv1(F.silu(self.norm1(x), inplace=True))
-        return self.conv2(F.silu(self.norm2(hidden), inplace=True)).add_(x)
+        hidden = convolve(self.conv1, F.silu(self.norm1(x), inplace=True))
+        return convolve(self.conv2, F.silu(self.norm2(hidden), inplace=True)).add_(x)
 
 
 class Upsample(nn.Conv2d):
