@@ -1,4 +1,4 @@
-from torch import nn
+from torch import Tensor, nn
 
 from rlclaims.envs.screen import ACTIONS
 from rlclaims.iris.actor_critic import ActorCritic
@@ -15,3 +15,7 @@ class Agent(nn.Module):
         self.tokenizer = Tokenizer(params.tokenizer)
         self.world_model = WorldModel(params.world_model, codes, frame_tokens, actions)
         self.actor_critic = ActorCritic(params.actor_critic, actions)
+
+    def view(self, tokens: Tensor) -> Tensor:
+        """What the policy sees of these tokens."""
+        return self.tokenizer.view(tokens)

@@ -1,6 +1,6 @@
 """IRIS's parameters. The architecture's defaults are the published sizes."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -180,6 +180,17 @@ class Training(Execution):
     world_model_loss: WorldModelLoss
     actor_critic: Phase
     imagination: Imagination
+
+    @model_validator(mode="before")
+    @classmethod
+    def _earlier_name(cls, given: Any) -> Any:
+        """Release 0.4.0 had `compiled` under `imagination`."""
+        imagination = given.get("imagination") if isinstance(given, dict) else None
+        if not isinstance(imagination, dict) or "compiled" not in imagination:
+            return given
+        imagination = dict(imagination)
+        compiled = imagination.pop("compiled") or given.get("compiled", False)
+        return {**given, "imagination": imagination, "compiled": compiled}
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

@@ -70,7 +70,7 @@ class Actor:
         return self._replayed(*inputs).cpu().numpy()
 
     def _see(self, frames: Tensor) -> Tensor:
-        return self.agent.tokenizer.view(self.agent.tokenizer.encode(frames))
+        return self.agent.view(self.agent.tokenizer.encode(frames))
 
     @torch.no_grad()
     def act(self, envs: Tensor, frames: Tensor, uniform: Tensor) -> Tensor:

@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 
 from rlclaims.iris import load_agent
 from rlclaims.pipeline import params
+from tests.profiles import sections
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -29,3 +31,9 @@ def test_its_parameters_still_ask_for_its_own_method():
     assert {phase.optimizer for phase in iris.phases.values()} == {"adam"}
     assert iris.agent.actor_critic.recurrent
     assert not iris.embed_codes
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_compiling_is_still_asked_for_under_imagination(compiled):
+    iris = sections("cpu", f"train_iris.imagination.compiled={compiled}")["train_iris"]
+    assert iris.compiled is compiled
