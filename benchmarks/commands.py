@@ -1,5 +1,6 @@
 """The commands that should feel instant, on the published run."""
 
+import json
 import os
 import subprocess
 import sys
@@ -21,14 +22,17 @@ for step in range(36):
     tracker.log(run, [(step, dict.fromkeys("abcdefghij", 1.0))])
 for child in range(16):
     tracker.log(tracker.start("cer", "child", {}, run), [(s, {"return": 1.0}) for s in range(50)])
-tracker.attach(run, pathlib.Path("reports/codebooks"))
+tracker.attach_folder(run, pathlib.Path("reports/codebooks"))
 tracker.end("FINISHED")
 assert tracker.working
 """
 
 
 def run() -> Iterator[Row]:
-    subprocess.run(["dvc", "status", "--quiet"], check=True)  # or `dvc repro` would start training
+    subprocess.run(["dvc", "repro", "--quiet", "prepare"], check=True)
+    status = subprocess.run(["dvc", "status", "--json"], check=True, capture_output=True)
+    if stale := set(json.loads(status.stdout)) - {"prepare"}:
+        sys.exit(f"error: `dvc repro` would run {sorted(stale)}. Run `make publish` first.")
     for command in COMMANDS:
         call = partial(subprocess.run, command.split(), check=True, capture_output=True)
         yield Row(f"`{command}`", [seconds(call) for _ in range(3)])

@@ -19,7 +19,8 @@ from rlclaims.pipeline import workspace
 from tests.profiles import sections
 from tests.samples import untrained_tokenizer
 
-CODEBOOKS = "collect", "health", "gradcam", "embed", "analyze", "ground", "sweep"
+OF_A_MODEL = "model", "gradcam", "embed", "analyze", "ground"
+CODEBOOKS = "collect", "resample", "health", *(f"{stage}@small" for stage in OF_A_MODEL), "sweep"
 CONTROLS = "train_controls", "controls"
 STAGES = *CODEBOOKS, *CONTROLS, "train_cer@exp3", "analyze_cer", "judge", "plot", "report"
 WIDE = {"stem": 4, "channels": (16, 32), "codes": 4096}  # 64 tokens
@@ -39,6 +40,8 @@ def _prepare(folder: Path, times: int, **sizes) -> Path:
         "smoke",
         [
             "compute.workers=0",
+            "train_iris.checkpoint=agent.pt",
+            "models.studied.patches=null",
             *(f"{name}={default[name].model_dump_json()}" for name in kept),
             f"collect={{seed: 7, episodes: {times * default['collect'].episodes}}}",
             f"embed={{crops: {times * 5000}, crop_size: 32}}",
@@ -48,7 +51,7 @@ def _prepare(folder: Path, times: int, **sizes) -> Path:
         ],
     )
     content["train_cer"]["experiments"] = {"exp3": content["train_cer"]["experiments"]["exp3"]}
-    workspace.init(folder, content, checkpoint)
+    workspace.init(folder, content, {"agent.pt": checkpoint})
     return folder
 
 
@@ -59,7 +62,7 @@ def _measure(folder: Path, stage: str) -> tuple[float, str]:
     took = seconds(
         lambda: subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
     )
-    record = folder / f"reports/provenance/{stage.replace('@', '-')}.json"
+    record = folder / f"data/provenance/{stage.replace('@', '-')}.json"
     return took, f"{read_json(record)['memory_gb']:.1f} GB" if record.exists() else ""
 
 
@@ -83,7 +86,8 @@ def run() -> Iterator[Row]:
         usual, large = (_prepare(Path(name, f"times{times}"), times) for times in (1, 10))
         wide = _prepare(Path(name, "wide"), 1, **WIDE)
         for folder in usual, large, wide:
-            _measure(folder, "train_iris")  # takes the model in
+            for stage in "prepare", "train_tokenizer", "train_iris":  # which takes the model in
+                _measure(folder, stage)
         for stage in STAGES:
             once, _ = _measure(usual, stage)
             cases = [(large, "ten times the data", 10), (wide, "64 tokens of 4,096 codes", 4)]

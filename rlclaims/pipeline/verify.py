@@ -95,7 +95,7 @@ def compare(recorded: Path, fresh: Path) -> Iterator[tuple[str, str]]:
 
 
 def edited() -> list[str]:
-    """The recorded results that are not what `dvc.lock` says was computed, on whatever hardware."""
+    """The recorded results that are not what was computed, on whatever hardware."""
     from dvc.repo import Repo
 
     with Repo() as repo:
@@ -134,7 +134,7 @@ def verify_workspace(keep: Path | None) -> bool:
     ]:
         print(difference)
     outcomes = dict(compare(here, fresh))
-    outcomes |= {f"{path} against dvc.lock": DIFFERENT for path in edited()}
+    outcomes |= {f"{path} against its recorded hash": DIFFERENT for path in edited()}
     for name, outcome in outcomes.items():
         print(f"{name:48} {outcome}")
     if DIFFERENT in outcomes.values():

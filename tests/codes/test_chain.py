@@ -16,18 +16,17 @@ from rlclaims.studies.codebooks.grounding.meaning import meaning
 from rlclaims.studies.codebooks.grounding.own_code import common_classes, own_code
 from rlclaims.studies.codebooks.statements import STATEMENTS
 
-EPISODES, STEPS, SHADES = 24, 40, 20
+EPISODES, STEPS, SHADES = 24, 120, 20
 DRAWN = [TILES.index(name) for name in ("grass", "water", "stone", "sand")]
 K10, K12 = STATEMENTS[9], STATEMENTS[11]
 
 
 @cache
 def world():
-    """Tiles and inventory slots in flat colours: four classes, full and empty, each in 20 shades."""
+    """Tiles and inventory slots in flat colours: four classes, full and empty, in 20 shades."""
     rng, count = np.random.default_rng(0), EPISODES * STEPS
-    kind = np.concatenate(
-        [rng.integers(4, size=(count, 7, 9)), rng.integers(4, 6, size=(count, 2, 9))], axis=1
-    )
+    kind = np.concatenate([rng.integers(4, size=(count, 7, 9)), np.full((count, 2, 9), 4)], axis=1)
+    kind[:, 7, 5] += rng.integers(2, size=count)  # the slot for wood
     colours = np.array([(40 * k, 12 * shade, 0) for k in range(6) for shade in range(SHADES)])
     cells = colours[kind * SHADES + rng.integers(SHADES, size=kind.shape)].astype(np.uint8)
     frames = np.pad(cells.repeat(7, 1).repeat(7, 2), [(0, 0), (0, 1), (0, 1), (0, 0)])

@@ -26,6 +26,13 @@ LOOKS = (
 )
 
 
+def many_codes(rng):
+    """Frequency needs a codebook as large as a healthy model's, or its top ten are half of it."""
+    chances = rng.dirichlet(20 / (10 + np.arange(150)), EPISODES)
+    tokens = np.concatenate([rng.choice(150, (STEPS, 16), p=own) for own in chances])
+    return Occurrences(tokens, tokens >= 0, np.arange(len(tokens)) // STEPS, EPISODES, 150)
+
+
 def study(seed):
     """Each episode favours some codes, as frames that are near copies do."""
     rng, weights = np.random.default_rng(seed), resampling_weights(EPISODES, 100, seed)
@@ -51,7 +58,7 @@ def study(seed):
     grounding = Grounding(tokens, truth, Shape(CODES, (1, 2)), weights, 1)
     return (
         found.estimates
-        | frequency(occurrences, weights)
+        | frequency(many_codes(rng), weights)
         | pairs(occurrences, crops, vectors.__getitem__, found, PARAMS)[1]
         | {"shared_classes": grounding.shared_classes(np.arange(19) < 6)}
     )

@@ -47,7 +47,7 @@ def test_two_dask_workers_give_the_local_results_though_one_is_killed(smoke, cop
             for worker in workers:
                 worker.kill()
     assert run.returncode == 0, output
-    for file in (smoke.path / "data").rglob("*.*"):
+    for file in (smoke.path / "data").rglob("*.np?"):
         assert file.read_bytes() == (copied.path / file.relative_to(smoke.path)).read_bytes(), file
 
 

@@ -98,7 +98,7 @@ def test_an_edit(take, tree, file, old, new, reruns, spares):
     [
         ("seaborn", {"plot"}, set(STAGES) - LAST),
         ("matplotlib", {"plot"}, set(STAGES) - LAST),
-        ("gymnasium", {"train_iris", "collect"}, {"resample"}),
+        ("gymnasium", {"train_iris", "collect"}, set()),
         ("pillow", {"collect"}, {"resample"}),  # Crafter draws with it
         ("torch", {"train_iris", "embed"}, {"analyze_cer"}),
         ("llvmlite", {"train_cer"}, {"resample"}),

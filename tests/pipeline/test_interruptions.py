@@ -1,7 +1,10 @@
 """Real signals and failing writes, at several points of one run."""
 
+import filecmp
 import os
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -44,17 +47,18 @@ def interrupt(workspace, file, number, whom, *stages):
         stdout=subprocess.DEVNULL,
     )
     wait_for(lambda: any(workspace.path.glob(f".rlclaims/resume/{file}")) or run.poll() is not None)
+    name = re.split("[@/]", file)[0]
     family = psutil.Process(run.pid).children(recursive=True)
-    stage = next(p for p in family if p.cmdline()[1:2] == ["-m"])
+    stage = next(p for p in family if p.cmdline()[1:3] == ["-m", f"stages.{name}"])
     os.kill({"all": -run.pid, "command": run.pid, "stage": stage.pid}[whom], number)
     assert run.wait(60) != 0
     wait_for(lambda: not any(map(alive, family)), 60)
     assert file.partition("/")[0] in workspace.stale()
 
 
-def test_changed_parameters_never_resume_and_an_edit_during_a_run_is_refused(copied):
+def test_changed_parameters_never_resume_and_an_edit_during_a_run_is_refused(smoke, copied):
     copied.set("collect={episodes: 12, episodes_per_shard: 1}")
-    interrupt(copied, "collect/*/episodes-00001.npz", signal.SIGKILL, "command", "collect")
+    interrupt(copied, "collect/*/*/episodes-00001.npz", signal.SIGKILL, "command", "collect")
     copied.set("collect.seed=1")
     run = copied.start("rlclaims", "run", "collect")
     assert next(line for line in run.stdout if line.startswith("episodes:")) == "episodes: 0/12\n"
@@ -62,6 +66,9 @@ def test_changed_parameters_never_resume_and_an_edit_during_a_run_is_refused(cop
     assert "changed while it ran" in run.communicate()[0]
     assert "collect" in copied.stale()
     assert [run.info.status for run in copied.runs()[1][:2]] == ["FAILED", "KILLED"]
+    shutil.copy(smoke.path / "params.yaml", copied.path)
+    assert copied.run() == []
+    assert filecmp.cmp(*(each.path / "data/episodes/00002.npz" for each in (smoke, copied)), False)
 
 
 @pytest.mark.slow
@@ -84,14 +91,14 @@ def test_a_run_from_a_git_url_broken_again_and_again_ends_with_the_same_tables(s
     interrupt(workspace, "train_iris/*/steps-0-00002.npz", signal.SIGKILL, "all")
     workspace.run("train_iris")
     assert "epochs: 2/3 (resumed)" in workspace.output
-    interrupt(workspace, "embed/*/embeddings-00000.npz", signal.SIGKILL, "stage")
-    interrupt(workspace, "sweep/*/readings-00001.npz", signal.SIGTERM, "command")
-    interrupt(workspace, "train_cer@exp2/*/runs-00001.npz", signal.SIGINT, "all")
+    interrupt(workspace, "embed@small/*/*/boxes-00000.npz", signal.SIGKILL, "stage")
+    interrupt(workspace, "sweep/*/*/readings-00001.npz", signal.SIGTERM, "command")
+    interrupt(workspace, "train_cer@exp2/*/*/runs-00001.npz", signal.SIGINT, "all")
     workspace.run(env={"PYTHONHASHSEED": "2"})
     assert "(resumed)" in workspace.output
     assert workspace.tables() == smoke.tables()
     assert {run.info.status for run in workspace.runs()[1]} <= {"FINISHED", "KILLED", "FAILED"}
     assert not [
         *workspace.path.glob("data/**/.partial*"),
-        *workspace.path.glob(".rlclaims/resume/*"),
+        *workspace.path.glob(".rlclaims/resume/*/*"),
     ]

@@ -24,7 +24,7 @@ def zero_maps():
 IN_ONE_PROCESS = """
 import runpy, sys
 for stage in sys.argv[1:]:
-    del sys.argv[1:]
+    stage, *sys.argv[1:] = stage.split("@")
     runpy.run_module(f"stages.{stage}", run_name="__main__")
 """
 
@@ -40,10 +40,10 @@ def test_the_tokenizer_example_runs_and_notices_an_edit(home):
     (home.path / "patches.py").write_text(PATCHES)
     home.call("bash", "-e", "-c", blocks("docs/own-model.md", "sh")[1])
     audit = Workspace(home.path / "audit", home.site)
-    assert audit.json("reports/data/analyze/sizes.json")["heatmaps"] == 6 * 30 * 64
-    assert len(pd.read_csv(audit.path / "reports/data/ground/meanings.csv")) == 100
+    assert audit.json("data/results/analyze/yours/encoder/sizes.json")["heatmaps"] == 6 * 30 * 64
+    assert len(pd.read_csv(audit.path / "data/results/ground/yours/meanings.csv")) == 100
     (home.path / "patches.py").write_text(PATCHES.replace("0.1 *", "0.2 *"))
-    assert audit.run("collect") == ["train_iris", "collect"]
+    assert audit.repro("model@yours") == ["model@yours"]
 
 
 def test_replacing_a_checkpoint_reruns_what_depends_on_it(smoke, home):
@@ -66,7 +66,7 @@ def test_the_authors_layout_goes_through_the_whole_study(authors_file, home):
     hostile.symlink_to(shutil.copy(authors_file, home.path / f"{hostile.name}.pt"))
     audit = home.init("audit", "--checkpoint", hostile.name, "--set", "collect.max_steps=10")
     audit.run()
-    assert audit.json("reports/data/analyze/sizes.json")["codes"] == 512
+    assert audit.json("reports/data/analyze/yours/encoder/sizes.json")["codes"] == 512
     page = (audit.path / "reports/index.html").read_text()
     assert "&lt;img src=x" in page
     assert "<img src=x" not in page
@@ -75,17 +75,17 @@ def test_the_authors_layout_goes_through_the_whole_study(authors_file, home):
 @pytest.mark.parametrize("factory", ["zero_maps", pytest.param("one_code", marks=pytest.mark.slow)])
 def test_a_degenerate_tokenizer_gets_an_honest_report(copied, factory):
     (copied.path / "inputs/odd.py").write_text(PATCHES + DEGENERATE)
-    copied.set(f"train_iris.factory=odd:{factory}", "profile=odd")
-    stages = "train_iris collect health gradcam embed analyze ground sweep judge plot report"
-    copied.call("python", "-c", IN_ONE_PROCESS, *stages.split())
+    model = f"source: factory, path: 'odd:{factory}', readings: [decoder_input, encoder]"
+    copied.set(f"models={{judged: odd, studied: {{odd: {{{model}}}}}}}", "profile=odd")
+    own = [f"{stage}@odd" for stage in ("model", "gradcam", "embed", "analyze", "ground")]
+    copied.call("python", "-c", IN_ONE_PROCESS, "prepare", *own, "sweep", "judge", "plot", "report")
     claims = {claim["id"]: claim for claim in copied.json("reports/claims.json")}
-    assert copied.json("reports/metrics.json")["iris"]["codes_used"] == 1
-    assert (claims["K4"]["verdict"], claims["K4"]["our_value"]) == ("inconclusive", None)
-    assert any("unhealthy" in note for note in claims["K3"]["notes"])
-    assert f"in your model odd:{factory}, shown random play" in claims["K3"]["scale"]
+    assert copied.json("reports/metrics.json")["codebooks"]["codes_used"] == 1
+    assert {claims[f"K{n}"]["verdict"] for n in (*range(1, 8), 10, 11, 12)} == {"not tested"}
+    assert "unhealthy, with 1 codes in use" in claims["K3"]["finding"]
+    assert f"your model odd:{factory}" in claims["K3"]["scale"]
     if factory == "zero_maps":
         assert claims["K1"]["parts"][0]["value"] == 1
-        assert {claims[f"K{n}"]["verdict"] for n in range(1, 8)} == {"inconclusive"}
     assert not [
         name for name, table in copied.tables().items() if b"NaN" in table or b",nan" in table
     ]

@@ -3,6 +3,7 @@
 import shutil
 
 import pandas as pd
+import pytest
 from PIL import Image
 
 from rlclaims.artifacts.shards import Shards
@@ -48,15 +49,26 @@ def test_every_table_and_figure_of_both_papers_is_there(smoke):
 
 def test_smoke_tests_no_claim_and_prints_the_scorecard(smoke):
     claims = smoke.json("reports/claims.json")
-    assert [c["id"] for c in claims] == [f"K{n}" for n in range(1, 12)] + [
+    assert [c["id"] for c in claims] == [f"K{n}" for n in range(1, 13)] + [
         f"R{n}" for n in range(1, 8)
     ]
     assert {c["verdict"] for c in claims} == {"not tested"}
     assert not any("holds under" in note for c in claims for note in c["notes"])
     assert all((smoke.path / "reports" / file).is_file() for c in claims for file in c["evidence"])
-    assert smoke.output.count("not tested") >= 18
+    assert smoke.output.count("not tested") >= 19
     assert "epochs: 3/3, 0:00:00 left" in smoke.output
     assert "\x1b[" not in smoke.output
+
+
+def test_the_models_stand_side_by_side(smoke):
+    table = pd.read_csv(smoke.path / "reports/codebooks/models.csv")
+    assert " ".join(table.columns[:7]) == (
+        "model tokens codes_used psnr own_code_share own_code_share_low own_code_share_high"
+    )
+    assert table[["model", "tokens"]].to_numpy().tolist() == [["small", 16], ["patches", 16]]
+    assert table["zero_share"][1] == 0 < table["zero_share"][0]
+    assert table["psnr_difference"][1] == pytest.approx(table["psnr"].diff()[1], abs=1e-3)
+    assert "on 180 frames of 6 episodes" in smoke.json("reports/claims.json")[0]["scale"]
 
 
 def test_episodes_hold_what_later_questions_need(smoke):
@@ -87,7 +99,6 @@ def test_a_trained_model_is_shared_through_a_remote(copied, home):
     other = home.init("other")
     for name in "dvc.lock", ".dvc/config":
         shutil.copy(copied.path / name, other.path / name)
-    shutil.copytree(copied.path / "reports", other.path / "reports")
     other.call("dvc", "pull", "train_iris")
     assert other.run("train_iris") == []
     assert (other.path / "models/agent.pt").read_bytes() == (

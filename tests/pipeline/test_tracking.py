@@ -9,9 +9,8 @@ import pytest
 def test_a_plot_parameter_reruns_only_plotting_and_mlflow_shows_the_difference(smoke, copied):
     shutil.rmtree(copied.path / "data")  # `make figures` in a clone has only the small tables
     copied.set("plot.dpi=50")
-    for stage in "plot", "report":
-        copied.call("dvc", "repro", "--single-item", stage)
-    shutil.copytree(smoke.path / "data", copied.path / "data")
+    copied.call("dvc", "repro", "--single-item", "prepare", "plot", "report")
+    shutil.copytree(smoke.path / "data", copied.path / "data", dirs_exist_ok=True)
     assert copied.run() == []
     assert copied.tables() == smoke.tables()
 
@@ -35,9 +34,9 @@ def test_every_stage_is_recorded(smoke):
     assert {
         "train_iris",
         "collect",
-        "gradcam",
-        "embed",
-        "analyze",
+        "gradcam@small",
+        "embed@patches",
+        "analyze@small",
         "train_cer@exp4",
         "plot",
         "report",

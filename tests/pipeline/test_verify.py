@@ -32,8 +32,8 @@ def test_verify_catches_an_edited_number(smoke, copied, tmp_path):
     assert failed == [
         "claim K2",
         "cer/table1.csv",
-        "reports/cer against dvc.lock",
-        "reports/claims.json against dvc.lock",
+        "reports/cer/table1.csv against its recorded hash",
+        "reports/claims.json against its recorded hash",
     ]
 
 
@@ -50,12 +50,22 @@ def test_on_other_hardware_a_claim_may_move_within_its_interval(smoke, copied, c
     machine = copied.json("reports/provenance/train_iris.json") | {"cpu": "another"}
     (copied.path / "reports/provenance/train_iris.json").write_text(json.dumps(machine))
     edit_k2(copied, change)
-    assert setting_differences(copied.path, smoke.path)[0].startswith(
-        "cpu: recorded another, here "
-    )
+    assert setting_differences(copied.path, smoke.path)[0].startswith("cpu: recorded ")
     assert {k: v for k, v in compare(copied.path, smoke.path) if v != IDENTICAL} == {
         "claim K2": outcome
     }
+
+
+def test_identical_bytes_are_not_asked_of_a_run_in_which_any_stage_used_a_gpu(
+    smoke, copied, tmp_path
+):
+    again = smoke.copy(tmp_path / "again")
+    for workspace in copied, again:
+        machine = workspace.json(name := "reports/provenance/embed-small.json") | {"gpu": "a card"}
+        (workspace.path / name).write_text(json.dumps(machine))
+    edit_k2(copied, nudge)
+    assert setting_differences(copied.path, again.path) == []
+    assert dict(compare(copied.path, again.path))["claim K2"] == WITHIN
 
 
 @pytest.mark.parametrize(("family", "model"), [(25, 17), (26, 2)])

@@ -42,7 +42,7 @@ def visit():
 def test_the_scorecard_and_every_link(smoke, visit):
     page = visit(smoke)
     assert (smoke.path / "reports/index.html").stat().st_size < 10e6
-    expect(page.locator("#scorecard .verdict")).to_have_count(18)
+    expect(page.locator("#scorecard .verdict")).to_have_count(19)
     links = set(page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))"))
     assert len(links) > 150
     for link in links:
@@ -52,7 +52,7 @@ def test_the_scorecard_and_every_link(smoke, visit):
                 expect(page.locator("#code-detail h3 a")).to_have_attribute("href", link)
             else:
                 expect(page.locator(":target")).to_be_in_viewport()
-        else:
+        elif not link.startswith("https://arxiv.org/abs/"):
             assert (smoke.path / "reports" / unquote(urlparse(link).path)).stat().st_size, link
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
 
@@ -94,10 +94,10 @@ def test_a_phone_needs_no_sideways_scrolling(smoke, visit):
 
 
 def test_a_models_name_stays_text(copied, visit):
-    source = copied.json("reports/data/train_iris/source.json") | {"name": HOSTILE}
-    (copied.path / "reports/data/train_iris/source.json").write_text(json.dumps(source))
+    source = {"name": HOSTILE, "sha256": ""}
+    (copied.path / "data/results/train_iris/source.json").write_text(json.dumps(source))
     copied.call("dvc", "repro", "-s", "judge", "report")
-    expect(visit(copied).locator("#codebooks h2")).to_contain_text(HOSTILE)
+    expect(visit(copied).locator("#codebooks > h2")).to_contain_text(HOSTILE)
     assert markdown_text("<b>|*") == r"\<b\>\|\*"
     assert markdown_text(HOSTILE) in (copied.path / "reports/README.md").read_text()
 
@@ -107,6 +107,6 @@ def test_the_readmes_results_come_from_the_claims(smoke):
         "Before\n<!-- results -->\nR1 holds\n<!-- /results -->\nAfter", smoke.path / "reports"
     )
     assert "R1 holds" not in readme
-    assert readme.count("| not tested |") == 18
+    assert readme.count("| not tested |") == 19
     assert readme.startswith("Before\n")
     assert refreshed(readme, smoke.path / "reports") == readme

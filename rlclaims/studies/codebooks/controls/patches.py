@@ -1,7 +1,5 @@
 """Tokenizers whose codes are interpretable by construction, and one whose codes cannot be."""
 
-import warnings
-
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
@@ -47,10 +45,10 @@ def fit_patches(frames: np.ndarray, size: int, codes: int) -> PatchTokenizer:
 def k_means(vectors: np.ndarray, centres: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
-    kmeans = KMeans(min(centres, len(vectors)), n_init=1, max_iter=KMEANS_ROUNDS, random_state=0)
-    # Threads would add up the centres in any order. It warns if few vectors are distinct.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        return kmeans.fit(vectors).cluster_centers_
+    distinct, counts = np.unique(vectors, axis=0, return_counts=True)
+    kmeans = KMeans(min(centres, len(distinct)), n_init=1, max_iter=KMEANS_ROUNDS, random_state=0)
+    with threadpool_limits(1):  # threads would add up the centres in any order
+        return kmeans.fit(distinct, sample_weight=counts).cluster_centers_
 
 
 class Scrambled(nn.Module):

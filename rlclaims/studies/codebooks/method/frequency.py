@@ -1,6 +1,7 @@
 """How often each code occurs (Appendix A and K5)."""
 
 import numpy as np
+import pandas as pd
 
 from rlclaims.stats import Estimate, ratio
 from rlclaims.studies.codebooks.method.intervals import extreme
@@ -9,11 +10,11 @@ from rlclaims.studies.codebooks.thresholds import TOP
 
 
 def frequency(occurrences: Occurrences, weights: np.ndarray) -> dict[str, Estimate]:
-    """The median is over the codes that occur at all."""
+    """The median is over the codes that occur at all, in the data or in that resample."""
     counts = weights @ occurrences.counts(occurrences.mask)
-    used = counts[:, counts[0] > 0] if counts[0].any() else counts
-    shares = np.sort(ratio(used, used.sum(axis=1, keepdims=True)), axis=1)
+    shares = np.sort(ratio(counts, counts.sum(axis=1, keepdims=True)), axis=1)
+    used = pd.DataFrame(shares).where(shares > 0)
     return {
         "top_share": extreme(shares[:, -1], 1),
-        "top_ten_over_median": extreme(ratio(shares[:, -TOP:].mean(1), np.median(shares, axis=1))),
+        "top_ten_over_median": extreme(used.iloc[:, -TOP:].mean(axis=1) / used.median(axis=1)),
     }
