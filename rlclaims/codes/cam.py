@@ -15,6 +15,7 @@ from rlclaims.iris.quantizer import lookup
 
 CHUNKS = 16, 64  # frames a pass on a CPU: the fewest, and the most for a small tokenizer
 GPU_CHUNK = 512
+GPU_BYTES_A_FRAME = 2**27  # room for a backward pass through the published decoder, a few times
 
 
 def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
@@ -49,8 +50,8 @@ def gradcam(
         return _at_input(tokenizer, frames, cast(InputTarget, target), tokens)
     module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
     maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
-    if not tokenizer.codebook.is_cpu:
-        size = GPU_CHUNK
+    if tokenizer.codebook.is_cuda:
+        size = _gpu_chunk(tokenizer.codebook.device)
     with torch.inference_mode(False):
         for start in range(0, max(len(frames), 1), size):
             chunk = frames[start : start + size].to(tokenizer.codebook.device)
@@ -59,13 +60,18 @@ def gradcam(
     return torch.cat(maps)
 
 
+def _gpu_chunk(device: torch.device) -> int:
+    memory = torch.cuda.get_device_properties(device).total_memory
+    return int(np.clip(memory // GPU_BYTES_A_FRAME, CHUNKS[0], GPU_CHUNK))
+
+
 def _at_input(
     tokenizer: CodeTokenizer, frames: Tensor, target: InputTarget, tokens: Tensor | None
 ) -> Tensor:
     device = tokenizer.codebook.device
-    size = (
-        min(getattr(tokenizer, "at_once", CHUNK), CHUNKS[1]) if device.type == "cpu" else GPU_CHUNK
-    )
+    size = min(getattr(tokenizer, "at_once", CHUNK), CHUNKS[1])
+    if device.type == "cuda":
+        size = _gpu_chunk(device)
     with torch.inference_mode(False), torch.no_grad():
         rows, columns = tokenizer.latents(frames[:1].to(device)).shape[2:]
         if tokens is None:

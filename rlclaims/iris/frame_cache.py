@@ -19,10 +19,8 @@ class FrameCache(nn.Module):
     def __init__(self, tokenizer: Tokenizer, store: Store, capacity: int, compiled: bool) -> None:
         super().__init__()
         self.tokenizer, self.store = tokenizer, store
-        self._encode, self._view = (
-            fused(tokenizer.encode, compiled),
-            fused(tokenizer.view, compiled),
-        )
+        self._encode = fused(tokenizer.encode, compiled)
+        self._view = fused(tokenizer.view, compiled)
         self._keeps_views = store.rows <= capacity
         new, kept = store.frames.new_empty, store.rows * self._keeps_views
         self._tokens = nn.Buffer(new(store.rows, tokenizer.params.side**2, dtype=torch.int16))

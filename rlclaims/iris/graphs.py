@@ -32,7 +32,7 @@ class Replayed(Generic[Result]):
     """
 
     def __init__(
-        self, function: Callable[..., Result], device: torch.device, captured: bool = True
+        self, function: Callable[..., Result], device: torch.device, captured: bool
     ) -> None:
         self._function, self._device = exact_kernels()(function), device
         self._stream = torch.cuda.Stream(device) if captured and device.type == "cuda" else None

@@ -64,10 +64,8 @@ class Dream:
             at_action = model.transformer(inputs, cache, skip)[:, 0]
             tokens = [sample(model.token_head(at_action))]
             for _ in range(model.frame_tokens - 1):
-                cache, uniform = (
-                    self._cache(1, self._compiled),
-                    torch.rand(len(actions), device=device),
-                )
+                cache = self._cache(1, whole=self._compiled)
+                uniform = torch.rand(len(actions), device=device)
                 tokens.append(self._next_token(model, tokens[-1], cache, uniform))
         self.tokens = torch.stack(tokens, dim=1)
         self._unread = self.tokens[:, -1:]

@@ -9,7 +9,7 @@ from rlclaims.schema import Count, Index, Params, Positive, Seed, Share, Size, W
 
 Precision = Annotated[
     Literal["auto", "fp32", "bf16"],
-    Field(description="`auto` is bf16 on a CPU or GPU with bf16 instructions, else fp32."),
+    Field(description="`auto` is bf16 on a CPU with bf16 instructions, and fp32 elsewhere."),
 ]
 
 Stem = Annotated[
@@ -151,7 +151,10 @@ class Evaluation(Params):
 
 class Execution(Params):
     precision: Precision
-    captured: bool = Field(True, description="On a GPU, replay each update as one CUDA graph.")
+    captured: bool = Field(False, description="On a GPU, replay each update as one CUDA graph.")
+    deterministic: bool = Field(
+        False, description="On a GPU, use only kernels that give the same bits every time."
+    )
     compiled: bool = Field(
         False, description="Fuse operations with `torch.compile`, which first takes minutes."
     )

@@ -59,10 +59,8 @@ class Actor:
         execution: Execution = IN_FP32,
     ) -> None:
         self.agent, self.temperature, self.epsilon = agent, temperature, epsilon
-        self.memory, self._precision = (
-            torch.stack(agent.actor_critic.blank(envs)),
-            execution.precision,
-        )
+        self.memory = torch.stack(agent.actor_critic.blank(envs))
+        self._precision = execution.precision
         self._replayed = Replayed(self.act, self.memory.device, execution.captured)
 
     def __call__(self, envs: np.ndarray, frames: np.ndarray, uniform: np.ndarray) -> np.ndarray:

@@ -11,11 +11,9 @@ from rlclaims.device import accelerator as accelerator
 
 
 def uses_bf16(precision: str, device_type: str) -> bool:
-    """`auto` takes bf16 where the processor has instructions for it."""
+    """`auto` takes bf16 on a CPU that has instructions for it, and leaves a GPU in fp32."""
     if precision != "auto":
         return precision == "bf16"
-    if device_type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
     return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -32,12 +30,12 @@ def exact_kernels() -> Iterator[None]:
 
 
 @contextmanager
-def repeatable(device: torch.device, wanted: bool = True) -> Iterator[None]:
-    """On CUDA, only kernels whose sums always come in one order, as they do on a CPU."""
-    if device.type != "cuda":
+def repeatable(device: torch.device, wanted: bool) -> Iterator[None]:
+    """If `wanted`, only CUDA kernels whose sums always come in one order, as they do on a CPU."""
+    before = torch.are_deterministic_algorithms_enabled()
+    if device.type != "cuda" or wanted == before:
         yield
         return
-    before = torch.are_deterministic_algorithms_enabled()
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     torch.use_deterministic_algorithms(wanted)
     try:

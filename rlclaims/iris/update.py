@@ -37,18 +37,18 @@ class Update(ABC):
         """The weighted terms on a new batch, to be summed."""
 
     def run(self) -> Tensor:
-        with repeatable(self.device):
+        with repeatable(self.device, self.execution.deterministic):
             with autocast(self.execution.precision, self.device):
                 losses = self.losses()
             self.terms, values = list(losses), torch.stack(list(losses.values()))
             values.sum().backward()
             if distributed.is_initialized():
-                _average([weight.grad for weight in self.network.parameters()])
+                _average([w.grad for w in self.network.parameters() if w.grad is not None])
             self.optimizer.descend()
         return values.detach()
 
 
-def _average(gradients: list) -> None:
+def _average(gradients: list[Tensor]) -> None:
     """Over DDP's ranks, in one exchange. The hooks of PyTorch's own wrapper can't be captured."""
     flat = torch.cat([gradient.flatten() for gradient in gradients])
     distributed.all_reduce(flat)

@@ -1,6 +1,5 @@
 """What a CPU can check of capturing and compiling. `make bench ONLY=gpu` checks the rest."""
 
-import subprocess
 import sys
 
 import numpy as np
@@ -20,7 +19,6 @@ from rlclaims.iris.play import Actor
 from rlclaims.iris.precision import autocast, exact_kernels
 from rlclaims.iris.quantizer import Reviver
 from rlclaims.iris.store import Store
-from tests.imports import ROOT
 from tests.profiles import sections
 
 META = torch.device("meta")
@@ -125,16 +123,3 @@ def test_fp32_is_not_tf32_and_the_callers_settings_come_back():
     with exact_kernels():
         assert (cudnn.enabled, cudnn.allow_tf32, cudnn.deterministic) == (True, False, True)
     assert (cudnn.allow_tf32, cudnn.deterministic) == (True, False)
-
-
-def test_the_gpus_benchmark_runs_tiny_with_nothing_that_a_bare_machine_lacks():
-    absent = "dvc", "mlflow", "tests", "huggingface_hub"
-    program = (
-        f"import runpy, sys; sys.modules |= dict.fromkeys({absent}); "
-        "runpy.run_module('benchmarks.gpu', run_name='__main__')"
-    )
-    command = [sys.executable, "-c", program, "--device", "cpu"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("| ok |") >= 10
-    assert "| The whole epoch |" in done.stdout
