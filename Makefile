@@ -43,7 +43,7 @@ publish: $(READY)  ## rebuild the committed reports/ and the README's results
 figures: $(READY)  ## redraw reports/ from its committed tables, with no training
 	"$(BIN)/dvc" repro --single-item --force plot report
 
-bench: $(READY)  ## time our code beside its baselines; ONLY= picks some
+bench: $(READY)  ## time our code beside its baselines; ONLY= picks some, ONLY=gpu checks CUDA
 	"$(BIN)/python" -m benchmarks $(ONLY)
 
 verify: $(READY)  ## recompute everything and compare with the committed results
@@ -61,5 +61,5 @@ docker-build:  ## build the image
 
 docker-run:  ## run PROFILE in the image, into runs/docker-PROFILE, on the GPU if there is one
 	@mkdir -p runs/docker-cache
-	$(DOCKER) run --rm --init --user "$$(id -u):$$(id -g)" -v "$(CURDIR)/runs:/runs" \
+	$(DOCKER) run --rm --init --shm-size 2g --user "$$(id -u):$$(id -g)" -v "$(CURDIR)/runs:/runs" \
 		$$(nvidia-smi -L >/dev/null 2>&1 && echo --gpus all) $(IMAGE) $(PROFILE) $(STAGE)

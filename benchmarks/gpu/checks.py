@@ -110,8 +110,11 @@ def _trained(plan: Any, interrupted: bool = False, **options: Any) -> Agent:
 
 
 def captured(setting: Setting) -> Iterator[Row]:
+    """In bf16 on a GPU, as the epoch is timed."""
+    precision = f"precision={'fp32' if setting.tiny else 'bf16'}"
     for profile, model in _profiles(setting).items():
-        plan, work = _short(setting, profile), f"Weights of {model} after three short epochs"
+        plan = _short(setting, profile, precision, "deterministic=true", "captured=true")
+        work = f"Weights of {model} after three short epochs"
         whole, eager = _trained(plan), _trained(plan.model_copy(update={"captured": False}))
         yield check(f"{work}, captured − eager", _apart(whole, eager), 0)
         yield check(f"{work}, resumed − unbroken", _apart(whole, _trained(plan, True)), 0)
@@ -127,7 +130,7 @@ def controls(setting: Setting) -> Iterator[Row]:
     for variant in "local", "aligned":
         found, seconds = [], []
         for switch in "true", "false":
-            settings = f"updates={updates}", f"captured={switch}"
+            settings = f"updates={updates}", "deterministic=true", f"captured={switch}"
             training = ControlTraining(
                 variant, setting.section("cpu", "train_controls", *settings), 0
             )
@@ -137,6 +140,3 @@ def controls(setting: Setting) -> Iterator[Row]:
         work = f"The {variant} control after {updates} updates"
         yield check(f"{work}, captured − eager", _apart(*found), 0)
         yield Row(f"{work}, set-up included", "{:.1f} s; eager {:.1f} s".format(*seconds))
-
-
-GROUPS = against_cpu, captured, controls, compiled

@@ -14,16 +14,18 @@ from lightning_modules.iris import IrisTraining
 from rlclaims.envs.crafter import Crafter
 from rlclaims.iris.graphs import WARM_UP
 
-# Seconds an update of the authors' code (commit 24326aa) on an H200; see docs/benchmarks.md.
+# Seconds an update of the authors' code (commit 24326aa) on an H200; see docs/gpu.md.
 AUTHORS = {"tokenizer": 0.132, "world_model": 0.124, "actor_critic": 3.072}
 TIMES_THE_AUTHORS = 5
 WORKERS = 8
+FASTEST = "precision=bf16", "captured=true", "compiled=true"
 
 
 class _Clock(pl.Callback):
     """Fills the store, warms up in a short epoch, and then notes when each part of one begins."""
 
-    def __init__(self) -> None:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
         self.marks: dict[str, float] = {}
 
     def mark(self, name: str) -> None:
@@ -52,19 +54,23 @@ class _Clock(pl.Callback):
             self.mark(f"{name}, second update" if name in module.losses else name)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
+        if module.params is not self.whole:
+            self.mark("warm")
+            self.setting.wait_until_alone()
         self.mark("evaluation")
         trainer.should_stop, module.params = module.params is self.whole, self.whole
 
 
-def epoch(setting: Setting, *settings: str) -> Iterator[Row]:
+def epoch(setting: Setting) -> Iterator[Row]:
+    settings = () if setting.tiny else FASTEST
     paper = setting.section("paper", "train_iris", *settings)
     at_once = [f"{name}.start=0" for name in NETWORKS]
     plan = setting.section("paper", "train_iris", *at_once, "evaluation.every=1", *settings)
-    clock, workers = _Clock(), 1 if setting.tiny else WORKERS
+    clock, workers = _Clock(setting), 1 if setting.tiny else WORKERS
     with tempfile.TemporaryDirectory() as folder:
         training = IrisTraining(plan, Crafter, Path(folder), workers=workers, lpips=lpips_for(plan))
         training.fit(on_epoch=lambda row: clock.mark("end"), callbacks=[clock])
-    warm_up = clock.between("warm-up", "collection")
+    warm_up = clock.between("warm-up", "warm")
     yield Row("Compiling and capturing, once a run", f"{warm_up:.0f} s")
     collecting, closing = (
         clock.between("collection", "tokenizer"),
@@ -89,6 +95,10 @@ def epoch(setting: Setting, *settings: str) -> Iterator[Row]:
     theirs = sum(AUTHORS[name] * phase.updates for name, phase in plan.phases.items())
     ours = clock.between("collection", "end")
     yield setting.timing("The whole epoch", ours, "s", "under", round(theirs / TIMES_THE_AUTHORS))
+    if not setting.tiny:
+        yield Row(
+            f"The authors' updates alone, {theirs:.0f} s on an H200", f"{theirs / ours:.1f}× that"
+        )
     yield setting.timing(f"{paper.epochs} epochs, at that rate", run / 3600, "hours", "under", 24)
     if not setting.tiny:
         yield Row("The most GPU memory held", f"{torch.cuda.max_memory_reserved() / 1e9:.0f} GB")

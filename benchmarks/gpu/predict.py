@@ -64,6 +64,3 @@ def embeddings(setting: Setting) -> Iterator[Row]:
             rate = _rate(count, partial(module.of, frames, boxes, size))
             work = f"Embedding {count:,} crops of {size} pixels in {precision}"
             yield setting.timing(work, rate, "crops a second", "at least", 8000)
-
-
-GROUPS = heatmaps, embeddings

@@ -1,6 +1,7 @@
 """What the GPU's checks and timings share: their sizes, their inputs and their rows."""
 
 import operator
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ def check(work: str, error: float, bound: float) -> Row:
 
 class Setting(NamedTuple):
     device: str
+    wait_until_alone: Callable[[], object] = lambda: None  # until no other group uses the device
 
     @property
     def tiny(self) -> bool:
