@@ -32,6 +32,10 @@ class Grid(Params):
         return [p for p in (DIRECT_REWARD, self.only_w1, self.only_w2, self.both) if p is not None]
 
     @property
+    def states(self) -> int:
+        return self.size**2 * len(self.prizes)
+
+    @property
     def best_return(self) -> float:
         steps = [sides * (self.size - 1) for sides in (2, 2, 2, 4)]
         routes = zip(self.prizes, steps, strict=False)

@@ -35,4 +35,4 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
 
 kernel = _compiler(fastmath=False)
 inlined = _compiler(fastmath=False, inline="always")
-vectorized = _compiler(fastmath={"reassoc", "contract", "nsz"})  # lets sums use SIMD
+vectorized = _compiler(fastmath={"contract", "nsz"})  # may fuse a product with a sum

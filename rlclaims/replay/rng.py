@@ -6,6 +6,7 @@ from rlclaims.replay.compiled import inlined, kernel
 
 REPLAY = 1  # the purpose of a buffer's draws; a caller numbers its other streams otherwise
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_HALF_WORD_LIMIT = 2**16  # up to here 32 bits give each integer its chance to one part in 65,536
 
 
 def stream(seed: int | None, purpose: int) -> np.ndarray:
@@ -37,10 +38,40 @@ def below(state: np.ndarray, limit: int) -> int:
 
 
 @kernel
-def fill(state: np.ndarray, limit: float, out: np.ndarray) -> None:
-    """Uniform draws from [0, limit), rounded down if `out` holds integers."""
-    word = state[0]
-    for i in range(len(out)):
+def fill(state: np.ndarray, out: np.ndarray) -> None:
+    """Uniform draws from [0, 1), of 31 bits each, so that a word gives two."""
+    word, pairs = state[0], len(out) // 2
+    first, second = out[:pairs], out[pairs:]
+    for i in range(pairs):
         word += _GAMMA
-        out[i] = _unit(word) * limit
+        bits = _mix(word)
+        first[i] = np.int32(bits >> np.uint64(33)) * 2.0**-31
+        second[i] = np.int32(bits & np.uint64(2**31 - 1)) * 2.0**-31
     state[0] = word
+    if len(out) % 2:
+        out[-1] = uniform(state)
+
+
+@kernel
+def fill_below(state: np.ndarray, limit: int, out: np.ndarray) -> None:
+    """Uniform integers from 0 to `limit` − 1."""
+    word, pairs = state[0], len(out) // 2 if limit <= _HALF_WORD_LIMIT else 0
+    first, second, half = out[:pairs], out[pairs:], np.uint64(32)
+    for i in range(pairs):
+        word += _GAMMA
+        bits = _mix(word)
+        first[i] = ((bits >> half) * np.uint32(limit)) >> half
+        second[i] = (np.uint64(np.uint32(bits)) * np.uint32(limit)) >> half
+    state[0] = word
+    for i in range(2 * pairs, len(out)):
+        out[i] = below(state, limit)
+
+
+@kernel
+def permutation(state: np.ndarray, count: int) -> np.ndarray:
+    """Fisher and Yates's shuffle of 0 to `count` − 1."""
+    order = np.arange(count)
+    for i in range(count - 1, 0, -1):
+        j = below(state, i + 1)
+        order[i], order[j] = order[j], order[i]
+    return order

@@ -1,4 +1,4 @@
-"""CER's rules (Algorithm 1)., as kernels that compiled training loops can call too."""
+"""CER's rules (Algorithm 1), as kernels that compiled training loops can call too."""
 
 import numpy as np
 
@@ -48,6 +48,6 @@ def draw_batch(
 ) -> int:
     """Fill `slots` with replacement from buffers of these sizes. The first ζ are contrastive."""
     zeta = int((0.25 - 0.15 * epsilon) * len(slots)) if contrastive else 0
-    rng.fill(random, contrastive, slots[:zeta])
-    rng.fill(random, main, slots[zeta:])
+    rng.fill_below(random, contrastive, slots[:zeta])
+    rng.fill_below(random, main, slots[zeta:])
     return zeta

@@ -72,7 +72,7 @@ class UniformReplay:
     def sample(self, batch_size: int, epsilon: float = 0) -> Batch:
         """Draw with replacement. Only contrastive replay reads `epsilon`, the exploration rate."""
         slots = self._slots(batch_size, epsilon)
-        rng.fill(self._random, len(self), slots)
+        rng.fill_below(self._random, len(self), slots)
         return self._batch(self._main.take(slots))
 
     def update_priorities(self, batch: Batch, errors: ArrayLike) -> None:

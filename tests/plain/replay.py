@@ -32,6 +32,26 @@ def monte_carlo(steps, prize, gamma=0.99, discount_terminal=False):
     )
 
 
+@torch.no_grad()
+def one_step(model, grid, states, actions, gamma=0.99):
+    """Q-learning's targets, with the grid's rules written out again."""
+    last, targets = grid.size - 1, []
+    for state, action in zip(states, actions, strict=True):
+        x, y = np.clip(
+            np.round(state[:2] * last) + [(0, 1), (0, -1), (-1, 0), (1, 0)][action], 0, last
+        )
+        corners = [(x, y) == (0, last), (x, y) == (last, 0)]
+        flags = [float(was or now) for was, now in zip(state[2:], corners, strict=False)]
+        if x == y == last:
+            ahead = [1, grid.only_w1, grid.only_w2, grid.both][
+                int(np.dot(flags, [1, 2][: len(flags)]))
+            ]
+        else:
+            ahead = gamma * model(torch.tensor([x / last, y / last, *flags]).float()).max().item()
+        targets.append(ahead - 0.01)
+    return np.array(targets)
+
+
 def admitted_steps(states, targets, held_targets, delta=0.99, psi=10):
     moves = np.linalg.norm(np.diff(np.asarray(states, float), axis=0), axis=1)
     low, high = np.percentile(held_targets, [psi, 100 - psi])

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlclaims.replay import rng, rules
 from rlclaims.replay.compiled import kernel
+from rlclaims.studies.cer.learner import SAMPLE
 
 NO_CONTRAST, RECENT, RANDOM = range(3)
 
@@ -13,8 +14,7 @@ NO_CONTRAST, RECENT, RANDOM = range(3)
 class Table(NamedTuple):
     """A ring buffer, indexed by cell. Samples go by serial number."""
 
-    cells: np.ndarray  # (capacity,)
-    targets: np.ndarray  # (capacity,)
+    samples: np.ndarray  # (capacity,) of `SAMPLE`
     previous: np.ndarray  # (capacity,): the sample before this one in the same cell
     latest: np.ndarray  # (4 × states,)
     counts: np.ndarray  # (4 × states,)
@@ -23,8 +23,7 @@ class Table(NamedTuple):
 
 def table(capacity: int, states: int) -> Table:
     return Table(
-        np.zeros(capacity, np.uint32),
-        np.zeros(capacity, np.float32),
+        np.zeros(capacity, SAMPLE),
         np.zeros(capacity, np.int64),
         np.full(4 * states, -1),
         np.zeros(4 * states, np.int64),
@@ -34,21 +33,29 @@ def table(capacity: int, states: int) -> Table:
 
 @kernel
 def size(buffer: Table) -> int:
-    return min(buffer.added[0], len(buffer.cells))
+    return min(buffer.added[0], len(buffer.samples))
+
+
+@kernel
+def gather(buffer: Table, slots: np.ndarray, batch: np.ndarray) -> None:
+    source, copies = buffer.samples.view(np.uint64), batch.view(np.uint64)
+    for i in range(len(slots)):
+        copies[i] = source[slots[i]]
 
 
 @kernel
 def extend(buffer: Table, new_cells: np.ndarray, new_targets: np.ndarray) -> np.ndarray:
     """Returns the slots written."""
-    cells, targets, previous, latest, counts, added = buffer
-    slots = np.empty(len(new_cells), np.uint32)
+    samples, previous, latest, counts, added = buffer
+    slots, serial = np.empty(len(new_cells), np.uint32), added[0]
+    slot = np.uint32(serial % len(samples))
     for i, cell in enumerate(new_cells):
-        slots[i] = slot = added[0] % len(cells)
-        counts[cells[slot]] -= added[0] >= len(cells)
-        cells[slot], targets[slot], previous[slot] = cell, new_targets[i], latest[cell]
-        latest[cell] = added[0]
+        counts[samples[slot]["cell"]] -= serial + i >= len(samples)
+        samples[slot]["cell"], samples[slot]["target"] = cell, new_targets[i]
+        slots[i], previous[slot], latest[cell] = slot, latest[cell], serial + i
         counts[cell] += 1
-        added[0] += 1
+        slot = np.uint32(slot + 1 if slot + 1 < len(samples) else 0)
+    added[0] += len(new_cells)
     return slots
 
 
@@ -60,7 +67,7 @@ def random_contrast(main: Table, cell: int, random: np.ndarray) -> int:
     choices = main.counts[state::states].sum() - main.counts[cell]
     while choices * choices > held:  # many qualify, so a few blind draws find one
         slot = rng.below(random, held)
-        if main.cells[slot] != cell and main.cells[slot] % states == state:
+        if main.samples[slot]["cell"] != cell and main.samples[slot]["cell"] % states == state:
             return slot
     skip = rng.below(random, choices)
     for other in range(state, 4 * states, states):
@@ -68,7 +75,7 @@ def random_contrast(main: Table, cell: int, random: np.ndarray) -> int:
             if skip < main.counts[other]:
                 sample = main.latest[other]
                 for _ in range(skip):
-                    sample = main.previous[sample % len(main.cells)]
+                    sample = main.previous[sample % len(main.samples)]
                 return sample
             skip -= main.counts[other]
     return -1
@@ -99,7 +106,7 @@ def keep(
         elif contrast == RANDOM:
             other = random_contrast(main, cell, random)
         if other >= 0:
-            slot = other % len(main.cells)
-            kept_cells[count], kept_targets[count] = main.cells[slot], main.targets[slot]
+            sample = main.samples[other % len(main.samples)]
+            kept_cells[count], kept_targets[count] = sample["cell"], sample["target"]
             count += 1
     extend(second, kept_cells[:count], kept_targets[:count])

@@ -4,17 +4,39 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import Field, ValidationError, model_validator
 
-from rlclaims.envs.grid import Grid
+from rlclaims.envs.grid import PAPER_GRIDS, Grid
 from rlclaims.schema import Count, Name, Params, Positive, Seed, Share, Size
 
 Algorithm = Literal["dqn", "per", "cer_nocontrast", "cer"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
+PROBED = "dqn", "cer"  # the algorithms of Experiment 5
 
 
 class Experiment(Params):
     grid: Grid
     epsilon_decay: Share = Field(description="ε starts at 1 and is multiplied by this an episode.")
     episodes: Annotated[Count, Field(ge=2, le=1_000_000, description="Training episodes.")]
+
+    def under(self, learning: "Learning") -> "Experiment":
+        """With the changes that a reading makes to it."""
+        timeout = {"timeout": learning.timeout or self.grid.timeout}
+        decay = self.epsilon_decay if learning.epsilon_decay is None else learning.epsilon_decay
+        return Experiment(
+            grid=Grid(**self.grid.model_dump() | timeout),
+            epsilon_decay=decay,
+            episodes=max(round(self.episodes * learning.length), 2),
+        )
+
+
+PAPER_EXPERIMENTS = {
+    f"exp{n}": Experiment(grid=PAPER_GRIDS[n], epsilon_decay=decay, episodes=episodes)
+    for n, decay, episodes in (
+        (1, 0.995, 1000),
+        (2, 0.995, 1000),
+        (3, 0.999, 5000),
+        (4, 0.999, 5000),
+    )
+}
 
 
 class Learning(Params):
@@ -37,6 +59,21 @@ class Learning(Params):
     moves: Literal["euclidean", "waypoints", "noise"] = Field(
         "euclidean", description="CER's Δ: the 2-norm, flag-setting moves only, or random noise."
     )
+    targets: Literal["monte_carlo", "one_step"] = Field(
+        "monte_carlo", description="What is learnt: the return, or Q-learning's one-step target."
+    )
+    initial_weights: Literal["pytorch", "glorot"] = Field(
+        "pytorch", description="PyTorch's default, or Keras's: Glorot-uniform with zero biases."
+    )
+    warm_up: bool = Field(False, description="No update until the buffer holds a whole batch.")
+    minibatch: Size | None = Field(None, description="Learn a batch in steps of this many samples.")
+    timeout: Count | None = Field(None, description="Replaces each experiment's timeout.")
+    epsilon_decay: Share | None = Field(None, description="Replaces each experiment's decay.")
+
+    @property
+    def first_update(self) -> int:
+        """The samples that the buffer holds when learning starts."""
+        return min(self.batch, self.capacity) if self.warm_up else 1
 
 
 _READ_ONLY_BY = {
@@ -49,11 +86,18 @@ _READ_ONLY_BY = {
 }
 
 
+def _as_read_by(algorithm: str, learning: Learning) -> Learning:
+    """A setting that an algorithm never reads is left at its default, so equal runs look it."""
+    settings = learning.model_dump().items()
+    return Learning(**{k: v for k, v in settings if algorithm in _READ_ONLY_BY.get(k, {algorithm})})
+
+
 class Reading(Params):
     seeds: Annotated[Count, Field(ge=2, le=10_000, description="Runs of each algorithm.")]
     first_seed: Seed = Field(0, description="Seeds count up from here.")
     algorithms: tuple[Algorithm, ...] = Field(min_length=1, description="Which to run.")
     changes: dict[str, Any] = Field({}, description="Keys of `learning` that differ.")
+    experiments: tuple[Name, ...] | None = Field(None, description="Run it in these alone.")
     exploratory: bool = Field(False, description="It was chosen after results had been seen.")
 
 
@@ -61,9 +105,10 @@ class Arm(NamedTuple):
     """One algorithm under one reading."""
 
     reading: str
-    algorithm: Algorithm
+    algorithm: str
     learning: Learning
     seeds: range
+    probed: bool  # its action values are kept, for Experiment 5
 
 
 class TrainCer(Params):
@@ -78,27 +123,46 @@ class TrainCer(Params):
             raise ValueError("readings must include `literal`, with no changes")
         for name, reading in self.readings.items():
             try:
-                Learning(**reading.changes)
+                learning = self.learning_under(name)
             except ValidationError as error:
                 problem = error.errors()[0]
                 raise ValueError(
                     f"readings.{name}.changes.{problem['loc'][0]}: {problem['msg']}. "
                     f"The keys are {', '.join(Learning.model_fields)}"
                 ) from None
+            if unknown := set(reading.experiments or ()) - {*self.experiments, *PAPER_EXPERIMENTS}:
+                raise ValueError(
+                    f"readings.{name}.experiments: there is no `{min(unknown)}`. "
+                    f"The experiments are {', '.join(self.experiments)}"
+                )
+            for key in self.experiments_of(name):
+                try:
+                    self.experiments[key].under(learning)
+                except ValidationError as error:
+                    problem = error.errors()[0]
+                    raise ValueError(
+                        f"readings.{name} does not fit {key}: "
+                        f"{''.join(map('{}: '.format, problem['loc']))}{problem['msg']}"
+                    ) from None
         return self
+
+    def learning_under(self, reading: str) -> Learning:
+        return Learning(**self.learning.model_dump() | self.readings[reading].changes)
+
+    def experiments_of(self, reading: str) -> list[str]:
+        chosen = self.readings[reading].experiments
+        return [name for name in self.experiments if chosen is None or name in chosen]
 
     @property
     def arms(self) -> list[Arm]:
-        """A setting that an algorithm never reads is left at its default, so equal runs look it."""
         arms = []
         for name, reading in self.readings.items():
-            settings = self.learning.model_dump() | reading.changes
             seeds = range(reading.first_seed, reading.first_seed + reading.seeds)
             for algorithm in dict.fromkeys(reading.algorithms):
-                read = {
-                    k: v
-                    for k, v in settings.items()
-                    if algorithm in _READ_ONLY_BY.get(k, ALGORITHMS)
-                }
-                arms.append(Arm(name, algorithm, Learning(**read), seeds))
+                learning = _as_read_by(algorithm, self.learning_under(name))
+                literal = learning == _as_read_by(algorithm, self.learning)
+                arms.append(Arm(name, algorithm, learning, seeds, literal and algorithm in PROBED))
         return arms
+
+    def arms_in(self, experiment: str) -> list[Arm]:
+        return [arm for arm in self.arms if experiment in self.experiments_of(arm.reading)]
