@@ -44,7 +44,7 @@ class Rule:
         return a <= b if self.inclusive else a < b
 
     def judge(self, found: Estimate) -> str:
-        if isnan(found.value):
+        if any(map(isnan, found)):
             return INCONCLUSIVE
         if self._precedes(self.low, found.low) and self._precedes(found.high, self.high):
             return HOLDS
@@ -174,7 +174,8 @@ class Claim:
         ]
         # Under an imposed verdict, that is the part which would have decided it.
         own = [part.verdict(self.refuting_alpha) for part in self.parts]
-        lead = parts[own.index(combine(own))] if parts else {"measure": None, "value": nan}
+        absent: dict[str, Any] = {"measure": None, "value": nan}
+        lead = parts[own.index(combine(own))] if parts else absent
         clause = self.untested or self.unsettled or lead.get("finding", "nothing run bears on it")
         finding = self.finding or sentence(clause)
         return {

@@ -11,10 +11,10 @@ from rlclaims.studies.cer.params import TrainCer
 def main(run: Stage) -> None:
     tables = analysis.tables(
         run.params(TrainCer),
-        lambda name, arm: read_arrays(replay_runs(name, arm.reading, arm.algorithm), "runs"),
+        lambda name, arm: read_arrays(replay_runs(*arm.file_key(name)), "runs"),
     )
     write_results("analyze_cer", **tables)
-    summary = tables["summary"].set_index(analysis.KEYS)
+    summary = tables["summary"].set_index(analysis.KEYS).drop(columns="exploratory")
     for keys, curve in tables["curves"].query("reading == 'literal'").groupby(analysis.KEYS):
         settings = run.settings | dict(zip(analysis.KEYS, keys, strict=True))
         child = run.tracker.start("cer", " ".join(keys[1:]), settings, parent=run.run)

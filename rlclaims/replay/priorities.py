@@ -14,6 +14,7 @@ from rlclaims.replay.lanes import BITS, WIDTH
 from rlclaims.replay.powers import raise_to
 
 FLOOR = 1e-6  # added to each error, so that no sample's chance is zero
+CEILING = 1e28  # of an error, so that a full tree's total is finite
 
 
 class SumTree(NamedTuple):
@@ -51,7 +52,7 @@ def enter(tree: SumTree, slots: np.ndarray) -> None:
 
 
 @kernel
-def _extremes(positive: np.ndarray) -> tuple[float, float]:
+def _extremes(positive: np.ndarray) -> tuple[np.float32, np.float32]:
     """Positive floats are ordered as their bits are, and a search among integers vectorizes."""
     bits, least, most = positive.view(np.int32), np.int32(2**31 - 1), np.int32(0)
     for i in range(len(bits)):
@@ -63,7 +64,8 @@ def _extremes(positive: np.ndarray) -> tuple[float, float]:
 def reprioritize(tree: SumTree, slots: np.ndarray, errors: np.ndarray, alpha: float) -> None:
     nodes, fresh = tree.nodes, np.empty(len(slots), np.float32)
     for i in range(len(slots)):
-        fresh[i] = abs(errors[i]) + np.float32(FLOOR)
+        error = abs(errors[i]) + np.float32(FLOOR)
+        fresh[i] = error if error < np.float32(CEILING) else np.float32(CEILING)
     raise_to(fresh, alpha)
     for i in range(len(slots)):
         nodes[slots[i]] = fresh[i]
@@ -87,7 +89,7 @@ def _place(level: np.ndarray, points: np.ndarray, slots: np.ndarray) -> None:
         points[i] = (points[i] + np.int32(i)) * stretch
     begins = np.zeros(batch + 1, np.uint32)  # the last node of those whose first point this is
     for node in range(len(level)):
-        point = np.uint64(min(np.int64(edges[node] * stretches), batch - 1))
+        point = np.uint64(min(int(edges[node] * stretches), batch - 1))
         begins[point + np.uint64(points[point] < edges[node])] = node
     under = np.uint32(0)
     for i in range(batch):

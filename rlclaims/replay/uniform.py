@@ -1,7 +1,8 @@
 """Uniform replay, whose interface and storage the other two buffers share."""
 
 from numbers import Integral
-from typing import NamedTuple
+from threading import RLock
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,27 +54,56 @@ class Ring:
     def take(self, slots: np.ndarray) -> list[np.ndarray]:
         return [column.take(slots, axis=0) for column in self.columns]
 
+    def oldest_first(self) -> np.ndarray:
+        return np.arange(self.added - len(self), self.added) % self.capacity
+
+
+def mix(
+    second: list[np.ndarray], main: list[np.ndarray], slots: np.ndarray, zeta: int
+) -> list[np.ndarray]:
+    """The rows of two buffers' columns: the first ζ slots are the second's."""
+    rows = []
+    for few, many in zip(second, main, strict=True):
+        rows.append(row := np.empty_like(many, shape=(len(slots), *many.shape[1:])))
+        # In its default mode, `take` fills a copy first.
+        few.take(slots[:zeta], 0, row[:zeta], "clip")
+        many.take(slots[zeta:], 0, row[zeta:], "clip")
+    return rows
+
 
 class UniformReplay:
-    """States are stored in the first episode's dtype if that is float32, and else in float64."""
+    """States are stored in the first episode's dtype if that is float32, and else in float64.
+
+    Calls from several threads take turns.
+    """
 
     def __init__(self, capacity: int = 2**16, *, seed: int | None = None) -> None:
         require_count("capacity", capacity)
         self._main = Ring(int(capacity))
         self._random = rng.stream(seed, rng.REPLAY)
+        self._lock = RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
 
     def __len__(self) -> int:
         return len(self._main)
 
     def add_episode(self, states: ArrayLike, actions: ArrayLike, targets: ArrayLike) -> None:
         """Arrays (T + 1, D), (T,) and (T,). A refused episode leaves the buffer as it was."""
-        self._add(*self._checked(states, actions, targets))
+        with self._lock:
+            self._add(*self._checked(states, actions, targets))
 
     def sample(self, batch_size: int, epsilon: float = 0) -> Batch:
         """Draw with replacement. Only contrastive replay reads `epsilon`, the exploration rate."""
-        slots = self._slots(batch_size, epsilon)
-        rng.fill_below(self._random, len(self), slots)
-        return self._batch(self._main.take(slots))
+        require_count("batch_size", batch_size)
+        require_range("epsilon", epsilon, 0, 1)
+        with self._lock:
+            self._require_samples()
+            return self._draw(np.empty(batch_size, np.uint32), float(epsilon))
 
     def update_priorities(self, batch: Batch, errors: ArrayLike) -> None:
         """Only prioritized replay uses the errors, but one training loop serves all three."""
@@ -82,12 +112,13 @@ class UniformReplay:
         ids = self._main.added + np.arange(len(actions))
         return self._main.extend([states[:-1], actions, targets, ids])
 
-    def _slots(self, batch_size: int, epsilon: float) -> np.ndarray:
-        require_count("batch_size", batch_size)
-        require_range("epsilon", epsilon, 0, 1)
+    def _draw(self, slots: np.ndarray, epsilon: float) -> Batch:
+        rng.fill_below(self._random, len(self), slots)
+        return self._batch(self._main.take(slots))
+
+    def _require_samples(self) -> None:
         if not len(self):
             raise ValueError("the buffer is empty: call add_episode before sample")
-        return np.empty(batch_size, np.uint32)
 
     @staticmethod
     def _batch(rows: list[np.ndarray], weights: np.ndarray | None = None) -> Batch:
@@ -117,8 +148,7 @@ class UniformReplay:
         like = self._main.columns[0] if self._main.columns else states
         if states.shape[1] != like.shape[1]:
             raise ValueError(f"states have {states.shape[1]} numbers; earlier ones {like.shape[1]}")
-        # Adding zero turns -0.0 into 0.0, so that equal states have equal bytes.
-        states = states.astype(np.float32 if like.dtype == np.float32 else np.float64, "C") + 0
+        states = states.astype(np.float32 if like.dtype == np.float32 else np.float64, "C")
         for name, values in ("states", states), ("targets", targets):
             if not np.isfinite(values).all():
                 step = np.argwhere(~np.isfinite(values))[0, 0]

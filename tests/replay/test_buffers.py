@@ -1,3 +1,8 @@
+import copy
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -122,3 +127,78 @@ def test_a_tolerance_counts_every_coordinate(coordinate, apart, actions):
     buffer = ContrastiveReplay(psi=50, tolerance=0.1)
     buffer.add_episode(states, [0, 1], [0.0, 1.0])
     assert buffer.contrastive_samples().actions.tolist() == actions
+
+
+def test_a_distance_that_works_in_place_changes_nothing():
+    def in_place(before, after):
+        before -= after
+        after[:] = 0
+        return np.linalg.norm(before, axis=1)
+
+    random = np.random.default_rng(0)
+    buffers = ContrastiveReplay(seed=0), ContrastiveReplay(distance=in_place, seed=0)
+    for _ in range(20):
+        episode = random.integers(3, size=(9, 2)), random.integers(3, size=8), random.normal(size=8)
+        for buffer in buffers:
+            buffer.add_episode(*episode)
+    np.testing.assert_equal(*(buffer.sample(500) for buffer in buffers))
+
+
+@pytest.mark.parametrize("stray", [-1, 100, 2**40, "undrawn"])
+def test_priorities_for_ids_that_were_never_issued_are_refused(stray):
+    buffer = PrioritizedReplay(64, seed=0)
+    buffer.add_episode(np.zeros((51, 1)), np.zeros(50, int), np.zeros(50))
+    batch, untouched = buffer.sample(2), copy.deepcopy(buffer)
+    stray = min(set(range(50)) - set(batch.ids)) if stray == "undrawn" else stray
+    with pytest.raises(ValueError, match="never returned"):
+        buffer.update_priorities(batch._replace(ids=np.array([batch.ids[0], stray])), [9, 9])
+    np.testing.assert_equal(buffer.sample(99), untouched.sample(99))
+
+
+def test_priorities_of_samples_that_have_left_are_skipped_and_huge_ones_are_safe():
+    buffer = PrioritizedReplay(4, alpha=1, seed=0)
+    buffer.add_episode(np.zeros((5, 1)), range(4), np.zeros(4))
+    batch = buffer.sample(4)
+    buffer.add_episode(np.zeros((3, 1)), [4, 5], np.zeros(2))
+    buffer.update_priorities(batch, [50, 50, 3, 5])
+    assert np.bincount(buffer.sample(1000).actions) == pytest.approx(
+        [0, 0, 300, 500, 100, 100], abs=1
+    )
+    buffer.update_priorities(batch, [3e38] * 4)
+    assert np.bincount(buffer.sample(1000).actions) == pytest.approx([0, 0, 500, 500], abs=1)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_adding_in_one_thread_while_sampling_in_another_keeps_rows_whole(kind):
+    buffer, interval = kind(64, seed=0), sys.getswitchinterval()
+
+    def add(episodes):
+        for n in episodes:
+            buffer.add_episode(np.full((41, 300), n), np.full(40, n), np.full(40, n))
+
+    add([0])
+    buffer.update_priorities(buffer.sample(1), [1])
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            adding, seen = pool.submit(add, range(1, 400)), set()
+            while not adding.done() or len(seen) < 2:
+                batch = buffer.sample(64)
+                assert np.array_equal(batch.states[:, 0], batch.targets)
+                assert np.array_equal(batch.actions, batch.ids // 40)
+                buffer.update_priorities(batch, batch.targets)
+                seen.update(batch.actions)
+            adding.result()
+    finally:
+        sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_pickled_buffer_carries_on_as_the_original_does(kind):
+    random, buffers = np.random.default_rng(0), [kind(30, seed=0)]
+    for n in range(12):
+        episode = random.integers(3, size=(9, 2)), random.integers(3, size=8), random.normal(size=8)
+        buffers += [pickle.loads(pickle.dumps(buffers[0]))] * (n == 6)
+        for buffer in buffers:
+            buffer.add_episode(*episode)
+    np.testing.assert_equal(*(buffer.sample(200) for buffer in buffers))

@@ -1,210 +1,246 @@
 """R1 to R7: the replay paper's claims. docs/replay-study.md says when their rules were fixed."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-import numpy as np
-import pandas as pd
+from rlclaims.artifacts.results import Results
+from rlclaims.stats import Estimate
+from rlclaims.studies.cer import luck, notes, thresholds, wording
+from rlclaims.studies.cer.names import LITERAL, NAMES, NOISE, TD, title_of
+from rlclaims.studies.cer.params import PAPER_EXPERIMENTS, TrainCer
+from rlclaims.studies.cer.parts import Seeds, part, share
+from rlclaims.studies.cer.scale import scale_of
+from rlclaims.studies.cer.thresholds import BEATS, LIKE, NO_WORSE, PAPER_AHEAD, PAPER_ALIKE
+from rlclaims.verdicts import (
+    ALPHA,
+    CONTRADICTED,
+    HOLDS,
+    INCONCLUSIVE,
+    NOT_TESTED,
+    Claim,
+    Part,
+    sentence,
+)
 
-from rlclaims import stats
-from rlclaims.studies.cer.names import NAMES
-from rlclaims.verdicts import UNDEFINED, Claim, Part, Rule
-
-MARGIN = 0.5  # a smaller difference in return is negligible: a twentieth of the prize
-BEATS = Rule(low=0, refuted_below=MARGIN)
-LEFT_OUT = "the parameters leave out runs that it needs"
-LIKE = Rule(-2, 2, inclusive=True)
-RANKINGS = "R1", "R2", "R3", "R4"  # the claims on which the other readings bear
-
-
-class Seeds:
-    """Parts from seeds.csv. One whose runs the parameters leave out is not tested."""
-
-    def __init__(self, table: pd.DataFrame) -> None:
-        self.table = table
-
-    def of(
-        self, experiment: str, algorithm: str, column: str, reading: str = "literal"
-    ) -> pd.Series:
-        keys = self.table[["reading", "experiment", "algorithm"]]
-        return self.table[(keys == [reading, experiment, algorithm]).all(axis=1)].set_index("seed")[
-            column
-        ]
-
-    def versus(
-        self,
-        experiment: str,
-        a: str,
-        b: str,
-        rule: Rule,
-        column: str = "final_return",
-        reading: str = "literal",
-        measure: str = "",
-    ) -> Part:
-        def difference(column: str) -> Callable[[float], stats.Estimate]:
-            return _mean(
-                self.of(experiment, a, column, reading) - self.of(experiment, b, column, reading)
-            )
-
-        area = difference("area")(0.05) if column == "final_return" else None
-        measure = measure or f"{NAMES[a]} − {NAMES[b]}, final return"
-        untested = self.lacks(experiment, a, b, reading=reading)
-        return Part(measure, difference(column), rule, area, untested=untested)
-
-    def lacks(self, experiment: str, *algorithms: str, reading: str = "literal") -> str:
-        run = all(len(self.of(experiment, a, "area", reading)) for a in algorithms)
-        return "" if run else LEFT_OUT
+RANKINGS = ["cer/figure3.png", "cer/summary.png", "cer/seeds_needed.png", "cer/seeds.csv"]
+# What makes each reading the one that its claim is about.
+DEFINING: dict[str, dict[str, str]] = {
+    LITERAL: {},
+    NOISE: {"moves": "noise"},
+    TD: {"targets": "one_step"},
+}
+_OPENINGS = {
+    CONTRADICTED: "against the claim",
+    NOT_TESTED: "with no verdict",
+    INCONCLUSIVE: "too uncertain to settle",
+    HOLDS: "as claimed",
+}
 
 
-def _mean(values: pd.Series) -> Callable[[float], stats.Estimate]:
-    values = values.dropna()
-    return cache(
-        lambda alpha: stats.bootstrap(values, np.mean, alpha) if len(values) else UNDEFINED
+def _finding(claim: Claim) -> str:
+    """Every part in words, those that decide the verdict first."""
+    reasons = sorted({each.untested for each in claim.parts} - {""})
+    said: dict[str, list[str]] = {verdict: [] for verdict in _OPENINGS}
+    for each, verdict in zip(claim.parts, claim.part_verdicts, strict=True):
+        if each.words:
+            said[verdict].append(each.words(each.interval(ALPHA)))
+    groups = [f"{_OPENINGS[v]}: {wording.listed(own)}" for v, own in said.items() if own]
+    return sentence("; ".join([*groups, *reasons]))
+
+
+def _claim(
+    params: TrainCer, reading: str, experiments: Iterable[str], *fields: Any, **more: Any
+) -> Claim:
+    claim = replace(Claim(*fields, **more), corrected=True)
+    if reading not in params.readings:
+        return replace(claim, scale="not run", untested=f"there is no reading `{reading}`")
+    claim.scale = scale_of(params, reading, experiments, **DEFINING[reading])
+    for key, value in DEFINING[reading].items():
+        if getattr(params.learning_under(reading), key) != value:
+            return replace(claim, untested=f"the reading `{reading}` lacks `{key}: {value}`")
+    return replace(
+        claim, finding=_finding(claim), notes=[*claim.notes, *notes.wider_margins(claim)]
     )
 
 
-def claims(table: pd.DataFrame) -> list[Claim]:
-    seeds = Seeds(table)
-    others, cers = ("dqn", "per", "cer_nocontrast"), ("cer", "cer_nocontrast")
-    evidence = ["cer/figure3.png", "cer/final_returns.png", "cer/forest.png", "cer/seeds.csv"]
-    optimal = seeds.of("exp3", "cer", "optimal")
-    success = partial(stats.proportion, int(optimal.sum()), len(optimal))
-    experiments = table["experiment"].unique()
-    claim = partial(Claim, corrected=True)
+def _ranking(seeds: Seeds, experiment: str) -> list[Part]:
     return [
-        claim(
+        seeds.versus([experiment], a, b, rule)
+        for rule, reported in ((LIKE, PAPER_ALIKE), (BEATS, PAPER_AHEAD))
+        for a, b in reported.get(experiment, [])
+    ]
+
+
+def _far_below(seeds: Seeds, algorithm: str) -> Part:
+    return part(
+        f"{NAMES[algorithm]}, final return",
+        seeds.of("exp2", algorithm),
+        thresholds.FAR_BELOW,
+        lambda found: f"{NAMES[algorithm]} ends at {wording.number(found.value)}",
+    )
+
+
+def _separation(probes: Seeds, episodes: int) -> list[Part]:
+    margin = thresholds.EPISODE_MARGIN * episodes
+    gain = partial(probes.gain, ["exp3"])
+    return [
+        part(
+            "CER − DQN, gap between the two values before W1",
+            gain("cer", "dqn", "gap_before"),
+            BEATS,
+            lambda found: wording.lead("CER", "DQN", found) + " in the gap before W1",
+        ),
+        part(
+            "episodes by which CER separates them sooner",
+            gain("dqn", "cer", "first_separated"),
+            replace(BEATS, refuted_below=margin),
+            lambda found: (
+                wording.lead("CER", "DQN", found, margin, 0, " episodes") + " in opening it"
+            ),
+        ),
+        part(
+            "CER − DQN, gap between the two values after W1",
+            gain("cer", "dqn", "gap_after"),
+            LIKE,
+            lambda found: wording.lead("CER", "DQN", found) + " in the gap after W1",
+        ),
+        part(
+            "share of training with both actions in CER's buffer",
+            probes.of("exp3", "cer", "probes_held"),
+            thresholds.MOST_OF_TRAINING,
+            lambda found: f"CER's buffer holds both actions for {found.value:.0%} of training",
+        ),
+    ]
+
+
+def judge(results: Results, params: TrainCer) -> list[Claim]:
+    seeds, probes = (Seeds(results.table(f"analyze_cer/{name}")) for name in ("seeds", "probes"))
+    others = partial(notes.other_readings, results.table("analyze_cer/comparisons"))
+    literal, paper = partial(_claim, params, LITERAL), list(PAPER_EXPERIMENTS)
+    third = (PAPER_EXPERIMENTS | params.experiments)["exp3"].under(params.learning)
+    optimal = part(
+        "share of CER's seeds at the best return",
+        seeds.of("exp3", "cer", "optimal"),
+        thresholds.TEN_OF_TEN,
+        lambda found: f"{wording.percent(found)} of CER's seeds reach the best return",
+        share,
+    )
+    return [
+        literal(
+            ["exp1"],
             "R1",
             "With one waypoint on a small grid, CER beats DQN, PER and CER without contrast.",
             "CER ends highest",
-            [seeds.versus("exp1", "cer", other, BEATS) for other in others],
-            evidence,
+            _ranking(seeds, "exp1"),
+            RANKINGS,
+            notes=[*others("exp1")],
         ),
-        claim(
+        literal(
+            ["exp2"],
             "R2",
             "With two helpful waypoints, both kinds of CER beat DQN and PER, and all end far "
             "below the best return.",
             "both end higher; all far below 9.72",
-            [seeds.versus("exp2", a, b, BEATS) for a in cers for b in ("dqn", "per")]
-            + [
-                Part(
-                    f"{name}, final return",
-                    _mean(seeds.of("exp2", a, "final_return")),
-                    Rule(high=8),
-                    untested=seeds.lacks("exp2", a),
-                )
-                for a, name in NAMES.items()
-            ],
-            evidence,
+            [*_ranking(seeds, "exp2"), *(_far_below(seeds, algorithm) for algorithm in NAMES)],
+            RANKINGS,
+            notes=[*others("exp2")],
         ),
-        claim(
+        literal(
+            ["exp3"],
             "R3",
             "On the large grid every CER seed reaches the best return, and the other algorithms "
             "end lower.",
             "10 of 10 seeds reach 9.78",
-            [
-                Part(
-                    "share of CER seeds at the optimum",
-                    success if len(optimal) else lambda alpha: UNDEFINED,
-                    Rule(low=0.93, refuted_below=0.74),
-                    untested=seeds.lacks("exp3", "cer"),
-                ),
-                *(seeds.versus("exp3", "cer", other, BEATS) for other in others),
-            ],
-            ["cer/summary.png", *evidence],
+            [optimal, *_ranking(seeds, "exp3")],
+            ["cer/optimal.png", *RANKINGS],
+            notes=[*notes.optimal_shares(seeds), *others("exp3"), *notes.short_timeout(seeds)],
         ),
-        claim(
+        literal(
+            ["exp4"],
             "R4",
             "With two waypoints that hurt alone, CER is like PER, and CER without contrast ends "
             "below DQN.",
             "CER ≈ PER; no contrast < DQN",
-            [
-                seeds.versus("exp4", "cer", "per", LIKE),
-                seeds.versus("exp4", "dqn", "cer_nocontrast", BEATS),
-            ],
-            evidence,
+            _ranking(seeds, "exp4"),
+            RANKINGS,
+            notes=[*others("exp4")],
         ),
-        claim(
+        literal(
+            ["exp3"],
             "R5",
             "Before the waypoint, CER holds both actions and separates their values more clearly "
             "and sooner than DQN; after it, the two are alike.",
             "a clear, much faster separation",
-            [
-                seeds.versus(
-                    "exp3",
-                    "cer",
-                    "dqn",
-                    BEATS,
-                    "gap_before",
-                    measure="CER − DQN, value gap before W1",
-                ),
-                seeds.versus(
-                    "exp3",
-                    "dqn",
-                    "cer",
-                    BEATS,
-                    "first_separated",
-                    measure="episodes by which CER separates sooner",
-                ),
-                seeds.versus(
-                    "exp3",
-                    "cer",
-                    "dqn",
-                    Rule(-0.5, 0.5, inclusive=True),
-                    "gap_after",
-                    measure="CER − DQN, value gap after W1",
-                ),
-                Part(
-                    "share of training with both actions in CER's buffer",
-                    _mean(seeds.of("exp3", "cer", "probes_held")),
-                    Rule(low=0.5),
-                    untested=seeds.lacks("exp3", "cer"),
-                ),
-            ],
-            ["cer/figure4.png", "cer/buffer.png", "cer/seeds.csv"],
+            _separation(probes, third.episodes),
+            ["cer/figure4.png", "cer/buffer.png", "data/analyze_cer/probes.csv"],
         ),
-        claim(
+        _claim(
+            params,
+            NOISE,
+            paper,
             "R6",
             "With a useless distance function, CER is no worse than DQN.",
             "untested there",
             [
-                seeds.versus(
-                    name,
-                    "cer",
-                    "dqn",
-                    Rule(low=-1),
-                    reading="noise_distance",
-                    measure=f"CER with a noise distance − DQN, {name}",
-                )
-                for name in experiments
-                if "noise_distance" in table["reading"].to_numpy()
+                seeds.versus([name], "cer", "dqn", NO_WORSE, NOISE, f" in {title_of(name)}")
+                for name in paper
             ],
             ["cer/forest.png", "cer/seeds.csv"],
         ),
-        claim(
+        _claim(
+            params,
+            TD,
+            paper,
             "R7",
-            "CER carries over to temporal-difference targets and other off-policy methods.",
+            "CER carries over to temporal-difference targets.",
             "untested there",
-            [],
-            [],
+            [seeds.versus(paper, "cer", "dqn", BEATS, TD, " over the four experiments")],
+            ["cer/forest.png", "cer/seeds.csv"],
+            notes=[
+                *notes.td_experiments(seeds),
+                "This tests one-step Q-learning. The paper also expects CER to suit almost any "
+                "off-policy method, and the others stay untested.",
+            ],
         ),
     ]
 
 
-def other_readings(comparisons: pd.DataFrame) -> list[str]:
-    """Notes on where CER beats DQN or loses to it, when the paper is read or changed otherwise."""
-    table = comparisons.query("baseline == 'dqn' and reading not in ['literal', 'noise_distance']")
-    if table.empty:
-        return []
+def metrics(results: Results) -> dict[str, Any]:
+    """By experiment and algorithm under `literal`, and the same for the others under "readings"."""
+    readings: dict[str, Any] = {}
+    for row in results.table("analyze_cer/summary").itertuples():
+        own = readings.setdefault(row.reading, {}).setdefault(row.experiment, {})
+        own[row.algorithm] = {"final_return": row.final_return, "optimal": row.optimal}
+    return readings.pop(LITERAL) | {"readings": readings}
 
-    def listed(rows: pd.DataFrame) -> str:
-        by_reading = rows.groupby("reading", sort=False)["experiment"].agg(", ".join)
-        return " and ".join(f"{name} ({where})" for name, where in by_reading.items()) or "none"
 
-    kinds = {False: "other readings of the paper", True: "exploratory changes, on fresh seeds"}
-    return [
-        f"Of the {kinds[bool(exploratory)]}: CER beats DQN under "
-        f"{listed(rows[rows['difference_low'] > 0])}; it loses under "
-        f"{listed(rows[rows['difference_high'] < 0])}. "
-        f"These are {len(rows)} intervals at 95%, not corrected for their number."
-        for exploratory, rows in table.groupby("exploratory")
-    ]
+def summary(results: Results, params: TrainCer) -> str:
+    """What we found, in two or three sentences."""
+    count = params.readings[LITERAL].seeds
+    if count < thresholds.FEWEST_SEEDS:
+        return (
+            f"With {count} seeds there are estimates and no verdicts, which take "
+            f"{thresholds.FEWEST_SEEDS}."
+        )
+    table = results.table("analyze_cer/comparisons")
+    table = table[(table["reading"] == LITERAL) & (table["algorithm"] == "cer")]
+    said: list[str] = []
+    for baseline in "dqn", "per":
+        gains = {
+            row.experiment: Estimate(row.difference, row.difference_low, row.difference_high)
+            for row in table[table["baseline"] == baseline].itertuples()
+        }
+        if gains:
+            opening = "It" if said else f"Over {count:,} seeds, CER's final return"
+            said.append(f"{opening} is {wording.standings(NAMES[baseline], gains)}.")
+    chances = results.table("analyze_cer/orderings")
+    ten = chances[(chances["relation"] == luck.ALL) & (chances["seeds"] == thresholds.PAPER_SEEDS)]
+    if len(ten):
+        span = " to ".join(dict.fromkeys(f"{c:.0%}" for c in ten["chance"].agg(["min", "max"])))
+        said.append(
+            f"A study of {thresholds.PAPER_SEEDS} seeds, the paper's size, would rank an "
+            f"experiment's algorithms as the paper does {span} of the time."
+        )
+    return " ".join(said) or "None of the paper's comparisons was run."

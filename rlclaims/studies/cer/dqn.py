@@ -107,7 +107,7 @@ def _train(
         prize = agent.world.prize[end]
         targets = learner.monte_carlo(len(cells), prize, agent.gamma, agent.discount_terminal)
         admitted = remember(buffers, cells, targets, settings)
-        beta = settings.beta + (1 - settings.beta) * episode / (episodes - 1)
+        beta = learner.annealed(settings.beta, episode, episodes)
         for _ in range(settings.updates if buffers.main.added[0] >= settings.first_update else 0):
             slots, batch, weights = draw(buffers, epsilon, beta, settings)
             errors = learner.learn(agent, batch, weights)

@@ -31,9 +31,10 @@ class Learner(NamedTuple):
 
 def padded_world(grid: Grid) -> Dynamics:
     """Unreachable copies of the start make the states a whole number of vectors."""
-    *tables, timeout = world = dynamics(grid)
-    rows = np.arange(lanes.padded(len(world.goal)))
-    return Dynamics(*(table[rows * (rows < len(world.goal))] for table in tables), timeout)
+    *tables, timeout = dynamics(grid)
+    rows = np.arange(lanes.padded(grid.states))
+    rows[grid.states :] = 0
+    return Dynamics._make([*(np.asarray(table)[rows] for table in tables), timeout])
 
 
 def probes(grid: Grid, states: int) -> np.ndarray:
@@ -93,6 +94,12 @@ def monte_carlo(steps: int, prize: float, gamma: float, discount_terminal: bool)
         targets[step] = costs + prize
         prize *= gamma if discount_terminal else 1
     return targets
+
+
+@kernel
+def annealed(beta: float, episode: int, episodes: int) -> float:
+    """PER's β, which rises linearly to 1."""
+    return beta + (1 - beta) * episode / (episodes - 1)
 
 
 @kernel

@@ -1,15 +1,27 @@
 """The replay study's parameters, and the runs that they call for."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from rlclaims.envs.grid import PAPER_GRIDS, Grid
 from rlclaims.schema import Count, Name, Params, Positive, Seed, Share, Size
 
-Algorithm = Literal["dqn", "per", "cer_nocontrast", "cer"]
-ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
+ALGORITHMS = "dqn", "per", "cer_nocontrast", "cer"  # the paper's; any other is a user's rule
+RULES = "own-rules"  # no experiment can have this name
 PROBED = "dqn", "cer"  # the algorithms of Experiment 5
+
+
+def _known(algorithm: str) -> str:
+    module, _, name = algorithm.partition(":")
+    if algorithm not in ALGORITHMS and not all(map(str.isidentifier, [*module.split("."), name])):
+        raise ValueError(
+            f"`{algorithm}` is not one of {', '.join(ALGORITHMS)}, nor a rule as MODULE:CLASS"
+        )
+    return algorithm
+
+
+Algorithm = Annotated[str, AfterValidator(_known)]
 
 
 class Experiment(Params):
@@ -95,7 +107,10 @@ def _as_read_by(algorithm: str, learning: Learning) -> Learning:
 class Reading(Params):
     seeds: Annotated[Count, Field(ge=2, le=10_000, description="Runs of each algorithm.")]
     first_seed: Seed = Field(0, description="Seeds count up from here.")
-    algorithms: tuple[Algorithm, ...] = Field(min_length=1, description="Which to run.")
+    algorithms: tuple[Algorithm, ...] = Field(
+        min_length=1,
+        description="Any of `dqn`, `per`, `cer_nocontrast`, `cer` and your own `MODULE:CLASS`.",
+    )
     changes: dict[str, Any] = Field({}, description="Keys of `learning` that differ.")
     experiments: tuple[Name, ...] | None = Field(None, description="Run it in these alone.")
     exploratory: bool = Field(False, description="It was chosen after results had been seen.")
@@ -110,6 +125,16 @@ class Arm(NamedTuple):
     seeds: range
     probed: bool  # its action values are kept, for Experiment 5
 
+    @property
+    def is_rule(self) -> bool:
+        """It is a user's class, and not one of the paper's algorithms."""
+        return self.algorithm not in ALGORITHMS
+
+    def file_key(self, experiment: str) -> tuple[str, str, str]:
+        """Names its runs. A user's are apart, since another stage makes them."""
+        folder = f"{RULES}/{experiment}" if self.is_rule else experiment
+        return folder, self.reading, self.algorithm.replace(":", ".")
+
 
 class TrainCer(Params):
     learning: Learning
@@ -121,6 +146,8 @@ class TrainCer(Params):
         literal = self.readings.get("literal")
         if literal is None or literal.changes:
             raise ValueError("readings must include `literal`, with no changes")
+        if literal.experiments is not None:
+            raise ValueError("readings.literal runs in every experiment, so it lists none")
         for name, reading in self.readings.items():
             try:
                 learning = self.learning_under(name)
@@ -166,3 +193,12 @@ class TrainCer(Params):
 
     def arms_in(self, experiment: str) -> list[Arm]:
         return [arm for arm in self.arms if experiment in self.experiments_of(arm.reading)]
+
+    @property
+    def rules(self) -> list[str]:
+        """The user's, each as MODULE:CLASS."""
+        return list(dict.fromkeys(arm.algorithm for arm in self.arms if arm.is_rule))
+
+    @property
+    def rule_modules(self) -> list[str]:
+        return list(dict.fromkeys(rule.partition(":")[0] for rule in self.rules))

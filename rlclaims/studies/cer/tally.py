@@ -24,7 +24,7 @@ def tally(capacity: int, psi: float, possible: np.ndarray) -> Tally:
 def update(tally: Tally, first: int, targets: np.ndarray) -> np.ndarray:
     """As `rlclaims.replay.percentiles.update`, for targets that are among the tally's values."""
     shares, values, counts, ranks = tally
-    rank, slot = np.searchsorted(values, targets[0]), first % len(ranks)
+    rank, slot = int(np.searchsorted(values, targets[0])), first % len(ranks)
     for i, target in enumerate(targets):
         while values[rank] < target:  # an episode's targets change little from step to step
             rank += 1
@@ -41,6 +41,6 @@ def update(tally: Tally, first: int, targets: np.ndarray) -> np.ndarray:
             seen += counts[rank]
         following = rank
         if seen == int(position) + 1 < held:
-            following += 1 + np.argmax(counts[rank + 1 :] > 0)
+            following += 1 + int(np.argmax(counts[rank + 1 :] > 0))
         bounds[p] = values[rank] + (values[following] - values[rank]) * (position % 1)
     return bounds

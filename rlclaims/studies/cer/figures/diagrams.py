@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import BLUE, GREEN, GREY, ORANGE
 from rlclaims.figures.style import Drawn, Exhibit, panels
+from rlclaims.studies.cer.names import title_of
 
 
 def _chain(axes: Axes, nodes: list[tuple[str, float, float]], colour: str) -> None:
@@ -79,29 +80,28 @@ def figure2(results: Results) -> Drawn:
             ylim=(0, grid.size),
             aspect=1,
         )
-        panel.set(title=f"{grid.experiment}: {grid.size}×{grid.size}", xlabel=prizes)
+        panel.set(title=f"{title_of(grid.experiment)}: {grid.size}×{grid.size}", xlabel=prizes)
     return figure, None
 
 
 EXHIBITS = [
     Exhibit(
         "cer/figure1",
-        "Figure 1",
+        "Figure 1: influence in a sequence",
         "The paper's motivation: in a sequence, A's influence on the way from B to C appears "
         "only in some trajectories.",
         figure1,
     ),
     Exhibit(
         "cer/table1",
-        "Table I",
-        "The experiments. The numbers of episodes are ours, and the best return is computed from "
-        "each grid.",
+        "Table I: the experiments",
+        "The numbers of episodes are ours, and the best return is computed from each grid.",
         lambda results: (None, results.table("analyze_cer/table1")),
     ),
     Exhibit(
         "cer/figure2",
-        "Figure 2",
-        "The grids, from start S to goal G. Under each is the terminal reward for the waypoints "
+        "Figure 2: the grids",
+        "From start S to goal G. Under each is the terminal reward for the waypoints "
         "visited on the way.",
         figure2,
     ),
