@@ -122,9 +122,15 @@ stages:
     foreach: ${train_cer.experiments}
     do:
       cmd: python -m stages.train_cer ${key}
-      deps: [data/fingerprints/train_cer.json]
-      params: [train_cer.learning, train_cer.readings, "train_cer.experiments.${key}"]
+      deps: [data/fingerprints/train_cer.json, data/fingerprints/inputs/readings]
+      params: [train_cer.learning, "train_cer.experiments.${key}"]
       outs: ["data/cer/${key}", "data/provenance/train_cer-${key}.json"]
+
+  train_rules:
+    cmd: python -m stages.train_rules
+    deps: [data/fingerprints/train_rules.json, data/fingerprints/inputs/rules]
+    params: [train_cer]
+    outs: [data/cer/own-rules, data/provenance/train_rules.json]
 
   analyze_cer:
     cmd: python -m stages.analyze_cer

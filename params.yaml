@@ -110,13 +110,25 @@ train_cer:
     psi: 10
     contrast: recent
     moves: euclidean
+    targets: monte_carlo
+    initial_weights: pytorch
+    warm_up: false
+    minibatch: null
+    timeout: null
+    epsilon_decay: null
   readings:
-    literal: {seeds: 200, algorithms: [dqn, per, cer_nocontrast, cer]}
-    noise_distance: {seeds: 200, algorithms: [dqn, cer], changes: {moves: noise}}
-    discounted: {seeds: 30, algorithms: [dqn, cer], changes: {discount_terminal: true}}
-    more_updates: {seeds: 30, algorithms: [dqn, cer], changes: {updates: 4}}
-    random_contrast: {seeds: 30, algorithms: [dqn, cer], changes: {contrast: random}}
-    waypoints_only: {seeds: 30, algorithms: [dqn, cer], changes: {moves: waypoints}}
+    literal: {first_seed: 10000, seeds: 2000, algorithms: [dqn, per, cer_nocontrast, cer]}
+    noise_distance: {first_seed: 10000, seeds: 2000, algorithms: [dqn, cer], changes: {moves: noise}}
+    td: {first_seed: 10000, seeds: 500, algorithms: [dqn, cer], changes: {targets: one_step}}
+    discounted: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {discount_terminal: true}}
+    more_updates: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {updates: 4}}
+    random_contrast: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {contrast: random}}
+    waypoints_only: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {moves: waypoints}}
+    glorot: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {initial_weights: glorot}}
+    warm_up: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], changes: {warm_up: true}}
+    minibatches: {first_seed: 10000, seeds: 100, algorithms: [dqn, cer], experiments: [exp1, exp2], changes: {minibatch: 32}}
+    # The paper's first try at Experiment 3, with Experiment 1's timeout, decay and 1,000 episodes.
+    short_timeout: {first_seed: 10000, seeds: 200, algorithms: [dqn, per, cer_nocontrast, cer], experiments: [exp3], changes: {timeout: 100, epsilon_decay: 0.995, length: 0.2}}
     # Picked from a search on seeds 5000 to 5029, and confirmed here on others (docs/replay-study.md).
     leaky: {exploratory: true, first_seed: 1000, seeds: 100, algorithms: [dqn, cer], changes: {leak: 0.1}}
     leaky_waypoints: {exploratory: true, first_seed: 1000, seeds: 100, algorithms: [dqn, cer], changes: {leak: 0.1, moves: waypoints}}

@@ -29,14 +29,16 @@ train_controls: {seeds: 5, frames: 60000, updates: 20000}
 controls: {frames: 40000}
 train_cer:
   readings:
-    literal: {seeds: 400}
-    noise_distance: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
+    noise_distance: {algorithms: [dqn, per, cer_nocontrast, cer]}
     discounted: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     more_updates: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     random_contrast: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     waypoints_only: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
+    glorot: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
+    warm_up: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
+    minibatches: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer]}
     leaky: {seeds: 400}
     leaky_waypoints: {seeds: 400}
     best_chance: {seeds: 400}
-    half_length: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 0.5}}
-    double_length: {seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 2.0}}
+    half_length: {first_seed: 10000, seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 0.5}}
+    double_length: {first_seed: 10000, seeds: 400, algorithms: [dqn, per, cer_nocontrast, cer], changes: {length: 2.0}}

@@ -29,12 +29,17 @@ train_controls:
   loss: {revive_after: 10}
 train_cer:
   readings:
-    literal: {seeds: 4}
-    noise_distance: {seeds: 4}
-    discounted: {seeds: 2}
-    more_updates: {seeds: 2}
-    random_contrast: {seeds: 2}
-    waypoints_only: {seeds: 2}
+    literal: {first_seed: 0, seeds: 4}
+    noise_distance: {first_seed: 0, seeds: 4}
+    td: {first_seed: 0, seeds: 2}
+    discounted: {first_seed: 0, seeds: 2}
+    more_updates: {first_seed: 0, seeds: 2}
+    random_contrast: {first_seed: 0, seeds: 2}
+    waypoints_only: {first_seed: 0, seeds: 2}
+    glorot: {first_seed: 0, seeds: 2}
+    warm_up: {first_seed: 0, seeds: 2}
+    minibatches: {first_seed: 0, seeds: 2}
+    short_timeout: {first_seed: 0, seeds: 2}
     leaky: {seeds: 2}
     leaky_waypoints: {seeds: 2}
     best_chance: {seeds: 2}

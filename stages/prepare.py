@@ -7,6 +7,12 @@ from rlclaims.pipeline.prepare import prepare
 
 if __name__ == "__main__":
     try:
-        prepare()
+        try:
+            prepare()
+        except (KeyError, TypeError, AttributeError):
+            from rlclaims.pipeline import params  # which is slow to import, but names the mistake
+
+            params.load()
+            raise
     except (UserError, OSError, SyntaxError) as error:
         sys.exit(f"error: {error}")

@@ -18,6 +18,7 @@ from rlclaims.figures.style import Exhibit, use_style
 from rlclaims.studies.record import Study
 
 STAMP_LETTERS_AN_INCH = 18
+LABELLED_ROWS = 2000  # in a longer table, repeating the scale would be most of the file
 LATEX_ROWS = 150  # a longer table is data for a figure, not a table for a paper
 
 
@@ -49,7 +50,8 @@ def _write(
                 figure.savefig(scratch, dpi=params.dpi, metadata=metadata, bbox_inches=box)
     if table is not None:
         files.append(f"{name}.csv")
-        write_table(folder / files[-1], table.assign(profile=run["profile"], scale=scale))
+        labels = {"profile": run["profile"], "scale": scale} if len(table) <= LABELLED_ROWS else {}
+        write_table(folder / files[-1], table.assign(**labels))
         if len(table) <= LATEX_ROWS:
             files.append(f"{name}.tex")
             (folder / files[-1]).write_text(_latex(table.reset_index(drop=True), stamp), "utf-8")

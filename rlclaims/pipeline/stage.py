@@ -22,6 +22,7 @@ from rlclaims.artifacts.tables import read_table, write_json
 from rlclaims.errors import UserError
 from rlclaims.pipeline import fanout, machine, ownership, params, plan
 from rlclaims.pipeline.fingerprints import Sources
+from rlclaims.pipeline.inputs import write_inputs
 from rlclaims.pipeline.tracking import Tracker, stage_lock
 from rlclaims.schema import Params
 from rlclaims.studies.registry import STUDIES
@@ -51,6 +52,7 @@ class Stage:
         self.results = results(f"{name}/{key}")
         self.settings = self._settings(self.sections)
         self.fingerprint = Sources().write(name)  # `dvc repro --single-item` skips `prepare`
+        self._inputs = write_inputs(self.planned.deps)
         digests = ownership.Digests()
         inputs = [digests(file) for dep in self.planned.deps for file in ownership.files_in(dep)]
         self.hash = _digest(self.settings, inputs)
@@ -66,7 +68,8 @@ class Stage:
     def unchanged(self) -> bool:
         """DVC records parameters and code when a stage ends, as if those had been used."""
         now = self._settings(params.load()), Sources().fingerprint(f"stages.{self.name}")
-        return now == (self.settings, self.fingerprint)
+        same_inputs = write_inputs(self.planned.deps) == self._inputs
+        return same_inputs and now == (self.settings, self.fingerprint)
 
     @property
     def declared(self) -> dict[str, Any]:

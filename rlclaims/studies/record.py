@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -33,6 +33,14 @@ class Judgement(NamedTuple):
     summary: str  # what we found, in two or three sentences
     metrics: dict[str, Any]  # groups of headline numbers, for metrics.json
     tables: Mapping[str, pd.DataFrame] = {}  # for its figures, as `judge/NAME`
+
+
+class Input(NamedTuple):
+    """Something of the user's that a stage depends on, as `data/fingerprints/inputs/NAME`."""
+
+    file: str | None = None  # in `inputs/`
+    modules: Sequence[str] = ()
+    more: Callable[[], str] = str
 
 
 class Cost(NamedTuple):

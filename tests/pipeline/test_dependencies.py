@@ -57,7 +57,12 @@ def test_a_further_model_and_a_fifth_experiment_rerun_no_other(copied):
         "0.9, episodes: 60}",
     )
     own = {f"{stage}@scrambled" for stage in ("model", "gradcam", "embed", "analyze", "ground")}
-    assert set(copied.run("judge")) == own | {"train_cer@exp5", "analyze_cer", "judge"}
+    assert set(copied.run("judge")) == own | {
+        "train_cer@exp5",
+        "train_rules",
+        "analyze_cer",
+        "judge",
+    }
     assert len(copied.json("reports/metrics.json")["cer"]["exp5"]) == 4
     models = pd.read_csv(copied.path / "reports/data/judge/models.csv", index_col="model")
     assert models.index.tolist() == ["small", "patches", "scrambled"]

@@ -25,7 +25,7 @@ function traces(curve, seed) {
 function draw() {
   const { experiment, reading, seed } = form.elements;
   const here = curves.filter((c) => c.experiment === experiment.value && c.reading === reading.value);
-  offer(seed, ["none", "all shown", ...here[0].seeds]);
+  offer(seed, ["none", "all shown", ...(here[0]?.seeds ?? [])]);
   for (const algorithm in names) form.elements[algorithm].disabled = !here.some((c) => c.algorithm === algorithm);
   const layout = {
     margin: { t: 40, r: 10, l: 50, b: 45 },

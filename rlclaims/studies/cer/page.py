@@ -4,8 +4,8 @@ from typing import Any
 
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
-from rlclaims.figures.colours import COLOURS
-from rlclaims.studies.cer.names import NAMES
+from rlclaims.studies.cer.figures.looks import colours
+from rlclaims.studies.cer.names import name_of
 
 
 def page(results: Results) -> dict[str, Any]:
@@ -13,7 +13,7 @@ def page(results: Results) -> dict[str, Any]:
     singles = results.table("analyze_cer/seed_curves").set_index([*keys, "seed"]).sort_index()
     found = []
     for key, curve in results.table("analyze_cer/curves").groupby(keys, sort=False):
-        seeds = singles.loc[key].iloc[:, : len(curve)].round(1)
+        seeds = singles.loc[key].iloc[:, : len(curve)]
         series = curve[["episode", "value", "low", "high"]].round(2).to_dict("list")
         found.append(
             dict(zip(keys, key, strict=True))
@@ -23,4 +23,6 @@ def page(results: Results) -> dict[str, Any]:
     exploratory = (
         results.table("analyze_cer/summary").query("exploratory")["reading"].unique().tolist()
     )
-    return plain({"curves": found, "exploratory": exploratory, "names": NAMES, "colours": COLOURS})
+    algorithms = list(dict.fromkeys(curve["algorithm"] for curve in found))
+    looks = {"names": {a: name_of(a) for a in algorithms}, "colours": colours(algorithms)}
+    return plain({"curves": found, "exploratory": exploratory} | looks)

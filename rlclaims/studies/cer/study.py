@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from rlclaims.artifacts.layout import INPUTS
 from rlclaims.studies.cer import scale
 from rlclaims.studies.cer.params import TrainCer
 from rlclaims.studies.record import Cost, Judgement, Paper, Sections, Study
@@ -42,6 +43,13 @@ def _cost(sections: Sections) -> Cost:
     return Cost(*scale.cost(sections["train_cer"]), keys=keys)
 
 
+def _check(sections: Sections, device: str) -> None:
+    if sections["train_cer"].rules:
+        from rlclaims.studies.cer.own_rule import try_rules
+
+        try_rules(sections["train_cer"], INPUTS.absolute())
+
+
 STUDY = Study(
     name="cer",
     heading="The replay paper",
@@ -57,10 +65,11 @@ STUDY = Study(
     judge=_judge,
     exhibits=_exhibits,
     cost=_cost,
+    check=_check,
     page=_page,
-    main_figures=("cer/figure3", "cer/forest"),
+    main_figures=("cer/seeds_needed", "cer/differences", "cer/figure3"),
     shown_tables=("cer/table1",),
-    stages=("train_cer", "analyze_cer"),
+    stages=("train_cer", "train_rules", "analyze_cer"),
     independent=("train_cer",),
     order=2,
 )
