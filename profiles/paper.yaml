@@ -1,7 +1,6 @@
 # Both papers' sizes, with IRIS's architecture and schedule unmodified. Training it needs a GPU.
 profile: paper
 train_iris:
-  compiled: true
   threads: 0
   epochs: 600
   cache_frames: 100000

@@ -12,6 +12,7 @@ from rlclaims.artifacts.resamples import read_resamples
 from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.artifacts.tables import write_json
+from rlclaims.pipeline.fanout import one_thread
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.codebooks.card import Card, read_card
 from rlclaims.studies.codebooks.method.analysis import analyze
@@ -42,8 +43,9 @@ def analyze_reading(run: Stage, card: Card, reading: str) -> None:
 
 def main(run: Stage) -> None:
     card = read_card(MODELS / run.key)
-    for reading in card.readings:
-        analyze_reading(run, card, reading)
+    with one_thread():
+        for reading in card.readings:
+            analyze_reading(run, card, reading)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def local_workers(count: int = 1) -> joblib.parallel_config:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """Sums come out differently on more threads, and results may not depend on the workers."""
     with ExitStack() as stack:
         if torch := sys.modules.get("torch"):
@@ -59,7 +59,7 @@ def _work(
     function: Callable[..., Any], args: tuple[Any, ...], path: Path, kind: str, device: str
 ) -> None:
     os.environ["RLCLAIMS_DEVICE"] = device
-    with _one_thread():
+    with one_thread():
         write_arrays(path, kind, function(*args))
 
 
