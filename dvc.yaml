@@ -22,7 +22,7 @@ stages:
 
   collect:
     cmd: python -m stages.collect
-    deps: [data/fingerprints/collect.json, models/agent.pt]
+    deps: [data/fingerprints/collect.json, data/fingerprints/inputs/recordings, models/agent.pt]
     params: [collect]
     outs: [data/episodes, data/provenance/collect.json]
 

@@ -19,28 +19,38 @@ app = typer.Typer(
 
 @app.command()
 def init(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     profile: Annotated[str, typer.Option(help="smoke, cpu or paper.")] = "cpu",
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a parameter.")
     ] = None,
     checkpoint: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Study this IRIS agent; train none.")
+        list[str] | None,
+        typer.Option(metavar="[NAME=]FILE", help="Study this IRIS agent. The first one plays."),
     ] = None,
     tokenizer: Annotated[
-        str | None, typer.Option(metavar="MODULE:FACTORY", help="Study this tokenizer.")
+        list[str] | None,
+        typer.Option(metavar="[NAME=]MODULE:FACTORY", help="Study this tokenizer."),
+    ] = None,
+    episodes: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Take the frames from crafter.Recorder's files."),
     ] = None,
     pretrained: Annotated[
         bool,
         typer.Option("--pretrained", help="Take the shipped agent and episodes; train no IRIS."),
     ] = False,
 ) -> None:
-    """Make a workspace."""
+    """Make a workspace. The verdicts speak of the first model that you give."""
     from rlclaims.pipeline import workspace
     from rlclaims.studies.codebooks.options import apply_options
 
     content = workspace.profile_params(profile, settings or ())
-    workspace.init(folder, content, apply_options(content, checkpoint, tokenizer, pretrained))
+    given = {"checkpoint": checkpoint, "tokenizer": tokenizer}
+    order = [name for name in context.params if name in given]  # as they were typed
+    models = [(option, value) for option in order for value in given[option] or ()]
+    workspace.init(folder, content, apply_options(content, models, episodes, pretrained))
     print(f"Made {folder}. Its parameters are in params.yaml; `rlclaims run` there starts it.")
 
 

@@ -23,9 +23,11 @@ def main(run: Stage) -> None:
         read_resamples(WEIGHTS),
         partial(stored.gather, "frames"),
     )
-    jobs = [(steps["actions"], numbers, params) for numbers in episodes.groups(params)]
-    parts = run.fan_out("blind", health.blind_twin, jobs)
-    blind = np.concatenate([read_arrays(path, "blind")["returns"] for path in parts])
+    blind = np.full(weights.shape[1], np.nan)
+    if not params.recordings:
+        jobs = [(steps["actions"], numbers, params) for numbers in episodes.groups(params)]
+        parts = run.fan_out("blind", health.blind_twin, jobs)
+        blind = np.concatenate([read_arrays(path, "blind")["returns"] for path in parts])
     found = health.assess(agent, tokens, steps, frames_at, blind, weights, params.seed)
     write_results("health", **found.tables)
     write_arrays(results("health") / "examples.npz", "examples", found.pictures)

@@ -5,6 +5,7 @@ from functools import partial
 from rlclaims.artifacts.layout import AGENT, EPISODES, FINGERPRINTS, INPUTS, MODELS, TOKENIZER
 from rlclaims.artifacts.shards import Shards
 from rlclaims.codes.protocol import CodeTokenizer
+from rlclaims.codes.trial import try_tokenizer
 from rlclaims.iris.checkpoint import load_agent, load_crafter_agent
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.codebooks import models
@@ -22,7 +23,8 @@ def tokenizer_of(model: Model) -> CodeTokenizer:
         case "checkpoint":
             return load_crafter_agent(INPUTS / str(model.path)).tokenizer
         case "factory":
-            return build_tokenizer(str(model.path), INPUTS.absolute())
+            try_tokenizer(tokenizer := build_tokenizer(model, INPUTS.absolute()))
+            return tokenizer
     stored = Shards(EPISODES, "episodes")
     return models.control(model.source, partial(stored.gather, "frames"), stored.column("episode"))
 

@@ -16,6 +16,7 @@ from rlclaims.artifacts.results import estimates_table, write_results
 from rlclaims.artifacts.shards import Shards
 from rlclaims.codes.cam import resolve_layer
 from rlclaims.codes.params import GradCam
+from rlclaims.codes.trial import has_forward_mode
 from rlclaims.device import accelerator
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.stats import Estimate
@@ -35,6 +36,10 @@ def main(run: Stage) -> None:
     model = MODELS.absolute() / name, INPUTS.absolute()
     tokenizer, cam = models.load(*model), run.params(GradCam)
     cam = cam.model_copy(update={"layer": resolve_layer(tokenizer, cam.layer)})
+    if not has_forward_mode(tokenizer):
+        print("The sweep leaves out the error targets: render has no forward-mode derivative.")
+        targets = tuple(name for name in params.input_targets if not name.endswith("_error"))
+        params = params.model_copy(update={"input_targets": targets})
     readings = params.readings(cam, embed, sorted(tokenizer.cam_layers()))
     heat = Shards(HEATMAPS / name / ENCODER, "heatmaps")
     frames_at = partial(Shards(EPISODES, "episodes").gather, "frames")

@@ -1,7 +1,7 @@
 """A profile's parameters, with changes written as for `--set`."""
 
-from rlclaims.pipeline import params, workspace
+from rlclaims.pipeline import workspace
 
 
 def sections(profile, *settings):
-    return params.validate(workspace.profile_params(profile, settings), profile)
+    return workspace.profile_sections(profile, settings)

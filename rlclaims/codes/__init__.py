@@ -3,5 +3,10 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, submod_attrs={"cam": ["gradcam"], "protocol": ["CodeTokenizer", "check_tokenizer"]}
+    __name__,
+    submod_attrs={
+        "auditing": ["audit"],
+        "cam": ["gradcam"],
+        "protocol": ["CodeTokenizer", "check_tokenizer"],
+    },
 )

@@ -10,6 +10,7 @@ from rlclaims.errors import UserError
 from rlclaims.iris.quantizer import lookup
 
 CHUNK = 32  # frames a forward pass
+MOST_CODES, MOST_POSITIONS = 65_536, 256
 
 
 class CodeTokenizer(Protocol):
@@ -65,9 +66,10 @@ def check_tokenizer(tokenizer: CodeTokenizer) -> Shape:
         expect("render(latents)", tokenizer.render(latents), 2, 3, 64, 64)
     if tokens.is_floating_point() or tokens.min() < 0 or tokens.max() >= codes:
         raise UserError(f"the tokenizer's encode(frames) must give integers from 0 to {codes - 1}")
-    if codes > 16_384 or rows * columns > 256:
+    if codes > MOST_CODES or rows * columns > MOST_POSITIONS:
         raise UserError(
-            f"{codes} codes at {rows * columns} positions; the limits are 16384 and 256"
+            f"{codes} codes at {rows * columns} positions; "
+            f"the limits are {MOST_CODES} and {MOST_POSITIONS}"
         )
     if not tokenizer.cam_layers():
         raise UserError("the tokenizer's cam_layers() is empty; Grad-CAM needs at least one layer")
@@ -78,17 +80,33 @@ def check_tokenizer(tokenizer: CodeTokenizer) -> Shape:
 def encode(tokenizer: CodeTokenizer, frames: np.ndarray) -> np.ndarray:
     chunks = torch.from_numpy(frames).split(CHUNK)
     tokens = [tokenizer.encode(chunk.to(tokenizer.codebook.device)).cpu() for chunk in chunks]
-    return torch.cat(tokens).numpy().astype(np.int16)
+    fits = len(tokenizer.codebook) <= np.iinfo(np.int16).max
+    return torch.cat(tokens).numpy().astype(np.int16 if fits else np.int32)
 
 
 @torch.no_grad()
-def decode(tokenizer: CodeTokenizer, tokens: np.ndarray, shape: Shape) -> np.ndarray:
-    """(N, 64, 64, 3) floats, clamped to the frames' scale of 0 to 255."""
+def rendered(
+    tokenizer: CodeTokenizer, tokens: np.ndarray, shape: Shape, frames: np.ndarray
+) -> Tensor:
+    """(N, 3, 64, 64), unclamped. `frames` give the codes of its other codebooks, if it has any."""
     codebook, images = tokenizer.codebook, []
-    for chunk in torch.from_numpy(tokens).split(CHUNK):
-        codes = lookup(chunk.to(codebook.device), codebook, shape.grid[0])
+    for start in range(0, len(tokens), CHUNK):
+        chunk, seen = (
+            torch.from_numpy(a[start : start + CHUNK]).to(codebook.device) for a in (tokens, frames)
+        )
+        codes = lookup(chunk, codebook, shape.grid[0])
+        if other_codes := getattr(tokenizer, "other_codes", None):
+            codes = codes + other_codes(seen).mT.unflatten(2, shape.grid)
         images.append(tokenizer.render(codes).float().cpu())
-    return ((torch.cat(images).clamp(-1, 1) + 1) * 127.5).permute(0, 2, 3, 1).numpy()
+    return torch.cat(images)
+
+
+def decode(
+    tokenizer: CodeTokenizer, tokens: np.ndarray, shape: Shape, frames: np.ndarray
+) -> np.ndarray:
+    """(N, 64, 64, 3) floats, clamped to the frames' scale of 0 to 255."""
+    images = rendered(tokenizer, tokens, shape, frames)
+    return ((images.clamp(-1, 1) + 1) * 127.5).permute(0, 2, 3, 1).numpy()
 
 
 def squared_errors(
@@ -97,6 +115,7 @@ def squared_errors(
     """Each frame's mean squared reconstruction error, on a scale of 0 to 1."""
     parts = (slice(start, start + 8 * CHUNK) for start in range(0, len(frames), 8 * CHUNK))
     errors = [
-        np.square(decode(tokenizer, tokens[p], shape) - frames[p]).mean((1, 2, 3)) for p in parts
+        np.square(decode(tokenizer, tokens[p], shape, frames[p]) - frames[p]).mean((1, 2, 3))
+        for p in parts
     ]
     return np.concatenate(errors) / 255**2

@@ -39,8 +39,13 @@ def _code(module: str, digest: Digests) -> object:
 def _fingerprint(source: Input, digest: Digests) -> str:
     if source.file and not (INPUTS / source.file).is_file():
         raise UserError(f"{INPUTS / source.file} is missing, or links to a file that has moved.")
-    file = source.file and digest(INPUTS / source.file)
-    parts = file, [_code(module, digest) for module in source.modules], source.more()
+    files = [INPUTS / source.file] if source.file else []
+    files += sorted(INPUTS.glob(source.files)) if source.files else []
+    parts = (
+        list(map(digest, files)),
+        [_code(module, digest) for module in source.modules],
+        source.more(),
+    )
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 

@@ -22,12 +22,12 @@ def _agent(content: Any) -> Path | None:
     """Makes the parameters name the user's model, and returns the agent that `inputs/` lacks."""
     iris = content["train_iris"]
     if factory := iris.pop("factory", None):
-        options.judge_own(content, source="factory", path=factory)
+        options.judge_own(content, {options.YOURS: {"source": "factory", "path": factory}})
         content["collect"] |= {"published": True, "seed": 0, "temperature": 1.0}
         print("Your tokenizer now sees the published episodes, and not random play.")
         return shipped("agent.pt")
     if iris.get("checkpoint"):
-        options.judge_own(content, source="agent")
+        options.judge_own(content, {options.YOURS: {"source": "agent"}})
         return None
     if AGENT.exists():
         print("train_iris.checkpoint now names your trained agent. Set it to null to train anew.")

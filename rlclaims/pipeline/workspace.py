@@ -39,8 +39,12 @@ def profile_params(profile: str, settings: Iterable[str] = ()) -> Any:
     return content
 
 
+def profile_sections(profile: str, settings: Iterable[str] = ()) -> dict[str, Any]:
+    return params.validate(profile_params(profile, settings), profile)
+
+
 def profile_settings(profile: str) -> dict[str, Any]:
-    return params.settings(params.validate(profile_params(profile), profile))
+    return params.settings(profile_sections(profile))
 
 
 def init(folder: Path, content: Any, links: Mapping[str, Path] | None = None) -> None:

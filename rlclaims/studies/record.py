@@ -39,6 +39,7 @@ class Input(NamedTuple):
     """Something of the user's that a stage depends on, as `data/fingerprints/inputs/NAME`."""
 
     file: str | None = None  # in `inputs/`
+    files: str | None = None  # a pattern, there too
     modules: Sequence[str] = ()
     more: Callable[[], str] = str
 

@@ -3,7 +3,6 @@ import pytest
 
 from rlclaims.artifacts.arrays import read_arrays
 from rlclaims.errors import UserError
-from rlclaims.iris import load_agent
 from rlclaims.iris.play import Blind
 from rlclaims.studies.codebooks import episodes, shipped
 from tests.profiles import sections
@@ -25,7 +24,7 @@ def test_the_published_episodes_replay_to_their_ends():
     script = read_arrays(shipped.shipped("episodes.npz"), "script")
     assert len(script["lengths"]) == shipped.EPISODES
     numbers = range(shipped.EPISODES)[-2:]
-    shard = episodes.collect(load_agent(shipped.shipped("agent.pt")), numbers, COLLECT, script)
+    shard = episodes.joined(episodes.replay(script, numbers, COLLECT))
     assert np.bincount(shard["episode"])[-2:].tolist() == script["lengths"][-2:].tolist()
     assert shard["terminated"].sum() == 2
 

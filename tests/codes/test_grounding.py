@@ -74,7 +74,9 @@ def test_k_means_on_tiles_reads_the_tiles_and_is_local():
     edits = interventions.edit_shares(
         *interventions.edit_tiles(control, frames[::9], truth.tiles[::9], shape, rng)
     )
-    swaps = interventions.swap_shares(interventions.swap_tokens(control, tokens, shape, 2, rng))
+    swaps = interventions.swap_shares(
+        interventions.swap_tokens(control, tokens, shape, frames.__getitem__, 2, rng)
+    )
     for own, elsewhere in edits.values(), swaps.values():
         assert np.nanmean(own) > 0.3
         assert np.nanmax(elsewhere) == 0

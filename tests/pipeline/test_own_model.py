@@ -1,17 +1,22 @@
 """Users' models, as docs/own-model.md describes them."""
 
+import shlex
 import shutil
 from contextlib import chdir
+from itertools import count
 
+import crafter
 import pandas as pd
 import pytest
 import torch
 
+from rlclaims.artifacts.shards import Shards
 from rlclaims.iris import load_agent, save_agent
+from rlclaims.pipeline import params
 from tests.docs import blocks
 from tests.workspaces import Workspace
 
-FROM_PYTHON, PATCHES = blocks("docs/own-model.md", "python")
+FROM_PYTHON, PATCHES, QUANTIZERS, _, RECORDER = blocks("docs/own-model.md", "python")
 DEGENERATE = """
 def one_code(scale=1):
     tokenizer = Patches()
@@ -44,6 +49,38 @@ def test_the_tokenizer_example_runs_and_notices_an_edit(home):
     assert len(pd.read_csv(audit.path / "data/results/ground/yours/meanings.csv")) == 100
     (home.path / "patches.py").write_text(PATCHES.replace("0.1 *", "0.2 *"))
     assert audit.repro("model@yours") == ["model@yours"]
+
+
+def test_several_tokenizers_stand_beside_ours_and_the_first_is_judged(smoke, home):
+    (home.path / "patches.py").write_text(f"import helper\n{PATCHES}\n{QUANTIZERS}")
+    (home.path / "helper.py").touch()
+    agent = f"--checkpoint agent={shlex.quote(str(smoke.path / 'models/agent.pt'))}"
+    home.call("bash", "-c", f"{blocks('docs/own-model.md', 'sh')[2].strip()} {agent}")
+    several = Workspace(home.path / "several", home.site)
+    models = params.load(several.path / "params.yaml")["models"]
+    assert " ".join(models.studied) == "vq fsq rvq_1 rvq_2 agent published patches scrambled"
+    assert (models.judged, models.studied["rvq_2"].codebook) == ("vq", 1)
+    assert {p.name for p in several.path.glob("inputs/*")} == {
+        "checkpoint.pt",
+        "helper.py",
+        "patches.py",
+    }
+
+
+def test_recorded_episodes_are_studied_and_a_changed_file_is_noticed(home, monkeypatch):
+    seconds = count()
+    name = property(lambda self: f"{next(seconds):02d}")
+    monkeypatch.setattr(crafter.recorder.EpisodeName, "episode_name", name)
+    with chdir(home.path):
+        exec(RECORDER, {})
+    recorded = home.init("recorded", "--episodes", "played")
+    recorded.run("health")
+    assert len(Shards(recorded.path / "data/episodes", "episodes")) == 4 * 19
+    assert "return" not in (recorded.path / "data/results/health/estimates.csv").read_text()
+    (home.path / "played/notes.txt").touch()
+    assert recorded.repro("collect") == []
+    shutil.copy(home.path / "played/00.npz", home.path / "played/01.npz")
+    assert recorded.repro("collect") == ["collect"]
 
 
 def test_replacing_a_checkpoint_reruns_what_depends_on_it(smoke, home):

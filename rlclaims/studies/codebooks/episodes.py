@@ -74,14 +74,16 @@ def replay(script: Script, numbers: range, params: Collect) -> list[Episode]:
     return _play(recorded, script["seeds"][numbers].tolist(), params)
 
 
-def collect(agent: Agent, numbers: range, params: Collect, script: Script | None) -> Episode:
-    """One shard: the agent's play or the script's, with the agent's own tokens."""
-    if script:
-        episodes = replay(script, numbers, params)
-    else:
-        episodes = play_held_out(Actor(agent, len(numbers), params.temperature), numbers, params)
-    for number, episode in zip(numbers, episodes, strict=True):
+def joined(episodes: list[Episode], first: int = 0) -> Episode:
+    """As one table of steps, with the episodes numbered from `first`."""
+    for number, episode in enumerate(episodes, first):
         episode["step"] = np.arange(len(episode["actions"]), dtype=np.int32)
         episode["episode"] = np.full_like(episode["step"], number)
-        episode["tokens"] = encode(agent.tokenizer, episode["frames"])
     return {name: np.concatenate([episode[name] for episode in episodes]) for name in episodes[0]}
+
+
+def shard(agent: Agent, episodes: list[Episode], first: int) -> Episode:
+    """With the agent's own tokens."""
+    for episode in episodes:
+        episode["tokens"] = encode(agent.tokenizer, episode["frames"])
+    return joined(episodes, first)

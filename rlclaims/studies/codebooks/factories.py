@@ -9,8 +9,10 @@ from typing import Any
 
 import torch
 
-from rlclaims.codes.protocol import CodeTokenizer, check_tokenizer
+from rlclaims.codes.adapters import adapted
+from rlclaims.codes.protocol import CodeTokenizer
 from rlclaims.errors import UserError
+from rlclaims.studies.codebooks.model_params import Model
 
 
 def _factory(factory: str, folder: Path) -> Any:
@@ -21,23 +23,43 @@ def _factory(factory: str, folder: Path) -> Any:
         sys.path.append(str(folder))
     try:
         return getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError) as error:
+    except (ImportError, AttributeError, SyntaxError) as error:
         raise UserError(f"cannot import the tokenizer {factory}: {error}") from error
 
 
-def build_tokenizer(factory: str, folder: Path) -> CodeTokenizer:
-    """Call MODULE:FACTORY, which may live in `folder`, under a fixed seed."""
+def build_tokenizers(factory: str, folder: Path) -> list[CodeTokenizer]:
+    """Call MODULE:FACTORY, which may live in `folder`, under a fixed seed. One a codebook."""
     torch.manual_seed(0)
-    tokenizer = _factory(factory, folder)()
-    if isinstance(tokenizer, torch.nn.Module):
-        tokenizer.cpu().eval()  # first, or the check would move its batch norms and its codebook
-    check_tokenizer(tokenizer)
-    return tokenizer
+    make = _factory(factory, folder)
+    try:
+        module = make()
+    except Exception as error:  # the user's code may raise anything
+        raise UserError(f"{factory}() failed: {type(error).__name__}: {error}") from error
+    return adapted(module)
+
+
+def build_tokenizer(model: Model, folder: Path) -> CodeTokenizer:
+    each = build_tokenizers(str(model.path), folder)
+    if model.codebook >= len(each):
+        raise UserError(f"{model.path} has no codebook {model.codebook}; they count from 0")
+    return each[model.codebook]
+
+
+def local_files(folder: Path) -> list[Path]:
+    """The modules and packages directly in `folder` that have been imported."""
+    tops = {name.partition(".")[0] for name in sys.modules} - {"rlclaims", "stages"}
+    paths = (folder / f"{top}{suffix}" for top in sorted(tops) for suffix in (".py", ""))
+    files = [
+        Path(m.__file__)
+        for m in list(sys.modules.values())
+        if getattr(m, "__dict__", {}).get("__file__")
+    ]
+    return [path for path in paths if path.exists() and any(f.is_relative_to(path) for f in files)]
 
 
 def fingerprint(factory: str, folder: Path) -> str:
     """Changes with a tokenizer's weights, its factory's file, or the files of its classes."""
-    tokenizer: Any = build_tokenizer(factory, folder)
+    tokenizer: Any = build_tokenizers(factory, folder)[0]
     digest = hashlib.sha256()
     makers = [_factory(factory, folder), *map(type, tokenizer.modules())]
     modules = dict.fromkeys(inspect.getmodule(maker) for maker in makers)

@@ -46,6 +46,8 @@ def assess(
     unlocked = steps["achievements"][np.diff(episode, append=-1) != 0]
     returns = np.bincount(episode, steps["rewards"])
     play, achievements = health.play_measures(returns, unlocked, blind_returns, weights)
+    if np.isnan(blind_returns).all():  # the episodes are the user's, and not this agent's
+        play = {}
     errors = [
         squared_errors(tokenizer, frames_at(part), tokens[part], shape)
         for part in in_parts(len(tokens))
@@ -59,7 +61,9 @@ def assess(
     rows = rng.integers(len(tokens), size=RECONSTRUCTIONS)
     pictures = {
         "frames": frames_at(rows),
-        "reconstructions": decode(tokenizer, tokens[rows], shape).round().astype(np.uint8),
+        "reconstructions": decode(tokenizer, tokens[rows], shape, frames_at(rows))
+        .round()
+        .astype(np.uint8),
     }
     found |= health.world_model_measures(agent, tokens, actions, episode, weights, rng)
     clips = health.pick_clips(episode, rng)

@@ -21,7 +21,9 @@ def _model(source: str, path: str | None) -> Input:
 
 def inputs(params: Any) -> dict[str, Input]:
     models = params["models"]["studied"].items()
+    folder = params["collect"].get("recordings")
     return {
         "agent": Input(file=params["train_iris"]["checkpoint"]),
+        "recordings": Input(files=folder and f"{folder}/[!.]*.npz"),
         **{f"model-{name}": _model(each["source"], each.get("path")) for name, each in models},
     }

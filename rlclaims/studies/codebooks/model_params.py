@@ -4,7 +4,7 @@ from typing import Final, Literal, Self
 
 from pydantic import Field, model_validator
 
-from rlclaims.schema import Name, Params
+from rlclaims.schema import Index, Name, Params
 
 Reading = Literal["decoder_input", "encoder"]
 DECODER_INPUT: Final = "decoder_input"
@@ -20,6 +20,7 @@ class Model(Params):
     path: str | None = Field(
         None, description="For `checkpoint`, a file in `inputs/`; for `factory`, MODULE:FACTORY."
     )
+    codebook: Index = Field(0, description="Of a tokenizer with several, the one to study, from 0.")
     readings: tuple[Reading, ...] = Field(
         (DECODER_INPUT,),
         min_length=1,

@@ -59,7 +59,7 @@ def shape_of(card: Card) -> Shape:
 def load(folder: Path, inputs: Path) -> CodeTokenizer:
     card = read_card(folder)
     if card.source == "factory":
-        return build_tokenizer(str(card.path), inputs)
+        return build_tokenizer(card, inputs)
     if not card.is_control:
         return read_tokenizer(folder / WEIGHTS)
     _, state = read_weights(folder / WEIGHTS, "tokenizer")

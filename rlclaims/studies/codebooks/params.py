@@ -23,9 +23,14 @@ class Collect(Params):
     max_steps: Annotated[Count, Field(ge=8, le=10_000, description="An episode's time limit.")]
     temperature: Positive = Field(description="The policy's temperature.")
     published: bool = Field(False, description="Replay the published episodes, and play none.")
+    recordings: str | None = Field(
+        None, description="Set by `init --episodes`: a folder in `inputs/`."
+    )
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
+        if self.published and self.recordings:
+            raise ValueError("take the published episodes or recordings, not both")
         if self.published and (self.seed, self.temperature) != (0, 1):
             raise ValueError("the published episodes have seed 0 and temperature 1")
         if self.published and self.episodes > EPISODES:

@@ -25,10 +25,11 @@ def _model(own: ModelResults, sections: Sections) -> str:
 
 def of_model(own: ModelResults, sections: Sections) -> str:
     sizes = own.json("analyze/sizes")
+    whose = "your " * bool(sections["collect"].recordings)
     return (
-        f"{_model(own, sections)}, on {sizes['frames']:,} frames of {sizes['episodes']:,} episodes "
-        f"(the paper has {PAPER_FRAMES:,} frames), with {sizes['sampled_crops']:,} crops at "
-        f"{sections['embed'].crop_size} pixels"
+        f"{_model(own, sections)}, on {sizes['frames']:,} frames of {whose}"
+        f"{sizes['episodes']:,} episodes (the paper has {PAPER_FRAMES:,} frames), with "
+        f"{sizes['sampled_crops']:,} crops at {sections['embed'].crop_size} pixels"
     )
 
 

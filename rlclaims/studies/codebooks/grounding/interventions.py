@@ -6,6 +6,7 @@ import numpy as np
 
 from rlclaims.codes.protocol import CodeTokenizer, Shape, decode, encode
 from rlclaims.envs.screen import COLUMNS, ROWS, UNIT, covering_tokens
+from rlclaims.studies.codebooks.frames import FramesAt
 
 VISIBLE = 16  # a tile has changed if its pixels moved this far on average, out of 255
 
@@ -27,6 +28,7 @@ def swap_tokens(
     tokenizer: CodeTokenizer,
     tokens: np.ndarray,
     shape: Shape,
+    frames_at: FramesAt,
     per_code: int,
     rng: np.random.Generator,
 ) -> Swaps:
@@ -43,7 +45,8 @@ def swap_tokens(
     )
     changes = []
     for part in np.array_split(index, 1 + len(index) // 512):
-        before, after = (decode(tokenizer, t, shape) for t in (tokens[frame[part]], swapped[part]))
+        seen, both = frames_at(frame[part]), (tokens[frame[part]], swapped[part])
+        before, after = (decode(tokenizer, each, shape, seen) for each in both)
         changes.append(by_tile(np.abs(after - before)).mean(axis=(3, 4, 5)))
     covering = np.pad(np.concatenate(covering_tokens(shape.grid)), (0, 2), mode="edge")
     own = covering.reshape(COLUMNS, COLUMNS) == position[:, None, None]

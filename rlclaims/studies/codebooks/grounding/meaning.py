@@ -21,6 +21,15 @@ class Meaning(NamedTuple):
     long_tables: dict[str, pd.DataFrame]  # every code against every concept
 
 
+def usage(
+    tokens: np.ndarray, truth: Truth, shape: Shape, weights: np.ndarray
+) -> dict[str, Estimate]:
+    return {
+        "codes_used": extreme(codes_used(tokens, truth.episode, weights), shape.codes),
+        "held_out_episodes": support(truth.episode[held_out(truth.episode)]),
+    }
+
+
 def meaning(
     tokens: np.ndarray,
     truth: Truth,
@@ -33,11 +42,8 @@ def meaning(
     grounding = Grounding(tokens, truth, shape, weights, min_support)
     own, alone = (readout.tile_f1(each, truth, shape, weights) for each in (tokens, 0 * tokens))
     (meanings, gains), (by_code, by_position) = grounding.meanings(), grounding.tables()
-    estimates = {
-        "codes_used": extreme(codes_used(tokens, truth.episode, weights), shape.codes),
-        "held_out_episodes": support(truth.episode[held_out(truth.episode)]),
-        "shared_classes": grounding.shared_classes(readout.predicted(own, alone)),
-    }
+    estimates = usage(tokens, truth, shape, weights)
+    estimates["shared_classes"] = grounding.shared_classes(readout.predicted(own, alone))
     for name in K10_CONCEPTS:
         estimates |= capture(grounding, name)
     for name, score in scores.items():  # does it rank the codes as their meaning does?

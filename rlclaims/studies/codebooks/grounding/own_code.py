@@ -20,12 +20,15 @@ FITTED_TILES = 30_000  # at most, for k-means
 AT_ONCE = 256  # frames
 
 
-def reconstruct(tokenizer: CodeTokenizer, tokens: np.ndarray, shape: Shape) -> np.ndarray:
-    """uint8 frames. Frames with the same tokens are decoded once."""
-    distinct, which = np.unique(tokens, axis=0, return_inverse=True)
-    parts = np.split(distinct, range(AT_ONCE, len(distinct), AT_ONCE))
-    decoded = [decode(tokenizer, part, shape).round().astype(np.uint8) for part in parts]
-    return np.concatenate(decoded)[which]
+def reconstruct(
+    tokenizer: CodeTokenizer, frames: np.ndarray, tokens: np.ndarray, shape: Shape
+) -> np.ndarray:
+    """uint8 frames. Those with the same tokens are decoded once, unless it has more codebooks."""
+    keys = np.arange(len(tokens)) if hasattr(tokenizer, "other_codes") else tokens
+    _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    parts = np.split(first, range(AT_ONCE, len(first), AT_ONCE))
+    decoded = (decode(tokenizer, tokens[part], shape, frames[part]) for part in parts)
+    return np.concatenate([part.round().astype(np.uint8) for part in decoded])[which]
 
 
 def _tile_centres(reconstructions: np.ndarray, fit: np.ndarray) -> np.ndarray:
@@ -55,7 +58,7 @@ def own_code(
     weights: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """Under each resample, on the odd episodes: the share, its three macro-F1s, and the PSNR."""
-    held, reconstructions = held_out(truth.episode), reconstruct(tokenizer, tokens, shape)
+    held, reconstructions = held_out(truth.episode), reconstruct(tokenizer, frames, tokens, shape)
     own = readout.own_codes(tokens, shape)
     readers = {
         "position": np.zeros_like(own),

@@ -46,7 +46,9 @@ def intervene(
     """The shares that token swaps and tile edits change, and each code's map of changed tiles."""
     rng = np.random.default_rng(params.seed)
     rows = subsample(len(tokens), params.frames, rng)
-    swaps = interventions.swap_tokens(tokenizer, tokens, shape, params.swaps_per_code, rng)
+    swaps = interventions.swap_tokens(
+        tokenizer, tokens, shape, frames_at, params.swaps_per_code, rng
+    )
     edits = interventions.edit_tiles(tokenizer, frames_at(rows), truth.tiles[rows], shape, rng)
     changes = [
         means_table(interventions.swap_shares(swaps), truth.episode[swaps.frame], weights),

@@ -27,7 +27,7 @@ class Analysis(NamedTuple):
     sizes: dict[str, object]
 
 
-def _counted(
+def counted(
     occurrences: Occurrences,
     crops: pd.DataFrame,
     embeddings_at: EmbeddingsAt,
@@ -37,8 +37,8 @@ def _counted(
     """K5 to K7, which depend on how many maps are zero."""
     table, estimates = pairs(occurrences, crops, embeddings_at, found, params)
     estimates |= frequency(occurrences, found.weights) | coverage(occurrences, found, params)
-    counted = occurrences.episode[occurrences.mask.any(axis=1)]
-    return table, estimates | {"counted_episodes": support(counted)}
+    episodes = occurrences.episode[occurrences.mask.any(axis=1)]
+    return table, estimates | {"counted_episodes": support(episodes)}
 
 
 def analyze(
@@ -55,9 +55,9 @@ def analyze(
 ) -> Analysis:
     """`step` is each frame's, and `crops` and `embeddings_at` come from `extras.with_extras`."""
     found = measure(occurrences, maps_at, crops[crops["sampled"]], embeddings_at, weights, params)
-    top_pairs, counted = _counted(occurrences, crops, embeddings_at, found, params)
-    _, fewer = _counted(thinned, crops, embeddings_at, found, params)
-    estimates = found.estimates | counted | {f"thinned_{k}": v for k, v in fewer.items()}
+    top_pairs, whole = counted(occurrences, crops, embeddings_at, found, params)
+    _, fewer = counted(thinned, crops, embeddings_at, found, params)
+    estimates = found.estimates | whole | {f"thinned_{k}": v for k, v in fewer.items()}
 
     rng = np.random.default_rng(params.seed)
     shown = examples.pick(crops, found.codes, top_pairs, occurrences, rng)

@@ -31,6 +31,7 @@ SIZES, PLACES = 3, 4
 class Measures:
     estimates: dict[str, Estimate]
     codes: pd.DataFrame  # a row for each code
+    occurrences: Occurrences
     weights: np.ndarray
     pool: pd.DataFrame  # the crops that the nulls use
     vectors: np.ndarray  # and their embeddings
@@ -137,4 +138,4 @@ def measure(
         "map_episodes": support(occurrences.episode[occurrences.nonzero.any(axis=1)]),
         "crop_episodes": support(own.episode),
     }
-    return Measures(estimates, codes, weights, pool, vectors, test)
+    return Measures(estimates, codes, occurrences, weights, pool, vectors, test)
