@@ -1,38 +1,106 @@
-"""The replay study's runs through the Lightning module, beside textbook PyTorch."""
+"""The replay study beside textbook PyTorch: its kernels, a user's rule, and its whole stage.
 
-from collections.abc import Iterator
+Times are of CPU, with the two sides in turn, so that a busy machine slows both alike. The baseline
+trains one seed of each experiment and algorithm at full length, and its time is scaled up.
+"""
+
+import resource
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from joblib import Parallel, delayed
+import torch
+from joblib import cpu_count
+from ruamel.yaml import YAML
 
 from benchmarks.timing import Row, seconds
 from lightning_modules.dqn import train_seeds
 from rlclaims.envs.grid import Grid
-from rlclaims.studies.cer.params import ALGORITHMS, Experiment, Learning
+from rlclaims.studies.cer import dqn, own_rule
+from rlclaims.studies.cer.params import ALGORITHMS, PAPER_EXPERIMENTS, Experiment, Learning
+from tests.docs import blocks
 from tests.plain import replay as plain
-from tests.profiles import sections
 
-SEEDS = 10
+SEEDS, STAGE_SEEDS = range(7000, 7010), 100
+BASELINE = "textbook PyTorch"
+LARGE = Experiment(grid=Grid(size=20, only_w1=10, timeout=600), epsilon_decay=0.995, episodes=600)
+WARM_UP = LARGE.model_copy(update={"episodes": 2})
+RULES = {
+    "myrules:HighReturn": "dqn",  # the manual's
+    "rlclaims.replay:UniformReplay": "dqn",
+    "rlclaims.replay:PrioritizedReplay": "per",
+    "rlclaims.replay:ContrastiveReplay": "cer",
+}
 
 
-def _row(work: str, experiments: list[Experiment]) -> Row:
-    """The baseline runs one seed of each cell at full length, and its time is multiplied by ten."""
-    cells, pool = list(product(experiments, ALGORITHMS)), Parallel(n_jobs=-1, batch_size=1)
+def _cpu(work: Callable[..., object], *arguments: object) -> float:
+    began = time.process_time()
+    work(*arguments)
+    return time.process_time() - began
 
-    def ours(first: int) -> None:
-        pool(delayed(train_seeds)(*c, Learning(), range(first, first + SEEDS)) for c in cells)
 
-    pool(delayed(train_seeds)(*cell, Learning(), range(1)) for cell in cells)  # starts the workers
-    times = [seconds(partial(ours, first)) for first in (7010, 7020)]
-    theirs = seconds(lambda: pool(delayed(plain.train)(*cell, 7000) for cell in cells))
-    return Row(work, times, "textbook PyTorch", [SEEDS * theirs] * 2, "baseline: 1 seed × 10")
+def _in_turn(experiments: list[Experiment]) -> tuple[Counter[str], Counter[str]]:
+    """Each algorithm's seconds a seed: ours through the Lightning module, and the baseline's."""
+    ours, theirs = Counter(), Counter()
+    for experiment, algorithm in product(experiments, ALGORITHMS):
+        train = partial(dqn.train, experiment, algorithm, Learning())
+        ours[algorithm] += _cpu(train_seeds, train, SEEDS) / len(SEEDS)
+        theirs[algorithm] += _cpu(plain.train, experiment, algorithm, SEEDS[0])
+    return ours, theirs
+
+
+def _row(work: str, ours: float, theirs: float, seeds: int, note: str = "CPU time") -> Row:
+    return Row(work, [ours], BASELINE, [seeds * theirs], f"{note}; baseline: 1 seed × {seeds}")
+
+
+def _rules(folder: Path, theirs: Counter[str]) -> Iterator[Row]:
+    (folder / "myrules.py").write_text(blocks("docs/own-rule.md", "python")[0])
+    for rule, like in RULES.items():
+        own_rule.train(WARM_UP, rule, Learning(), folder, 0)
+        ours = sum(
+            _cpu(own_rule.train, experiment, rule, Learning(), folder, SEEDS[0])
+            for experiment in PAPER_EXPERIMENTS.values()
+        )
+        yield _row(f"`{rule}` as a user's rule, 4 runs", ours, theirs[like], 1)
+
+
+def _stage(folder: Path, theirs: float) -> Iterator[Row]:
+    def rlclaims(*arguments: str, cwd: Path | None = None) -> None:
+        program = Path(sys.executable).with_name("rlclaims")
+        subprocess.run([program, *arguments], cwd=cwd, check=True, stdout=subprocess.DEVNULL)
+
+    def children() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    rlclaims("init", str(folder))
+    params = (yaml := YAML()).load(folder / "params.yaml")
+    literal = {"first_seed": SEEDS[0], "seeds": STAGE_SEEDS, "algorithms": list(ALGORITHMS)}
+    params["train_cer"]["readings"] = {"literal": literal}
+    yaml.dump(params, folder / "params.yaml")
+    before = children()
+    wall = seconds(lambda: rlclaims("run", "train_cer", cwd=folder))
+    work = f"`rlclaims run train_cer`, {STAGE_SEEDS} seeds, start-up included"
+    yield _row(work, children() - before, theirs, STAGE_SEEDS)
+    note = f"wall time × {cpu_count()} cores, which means something only on an idle machine"
+    yield _row("The same", wall * cpu_count(), theirs, STAGE_SEEDS, note)
 
 
 def run() -> Iterator[Row]:
-    paper = sections("cpu")["train_cer"].experiments.values()
-    yield _row("The replay paper's 160 runs", sorted(paper, key=lambda e: -e.episodes))
-    large = Experiment(
-        grid=Grid(size=20, only_w1=10, timeout=600), epsilon_decay=0.995, episodes=600
-    )
-    yield _row("40 runs on a 20×20 grid", [large])
+    torch.set_num_threads(1)
+    train_seeds(partial(dqn.train, WARM_UP, "cer", Learning()), range(1))
+    plain.train(WARM_UP, "cer", 0)
+    count, (ours, theirs) = len(SEEDS), _in_turn(list(PAPER_EXPERIMENTS.values()))
+    yield _row("The replay paper's 160 runs", count * ours.total(), theirs.total(), count)
+    for algorithm in ALGORITHMS:
+        yield _row(f"Of those, `{algorithm}`", count * ours[algorithm], theirs[algorithm], count)
+    with TemporaryDirectory() as folder:
+        yield from _rules(Path(folder), theirs)
+        yield from _stage(Path(folder, "workspace"), theirs.total())
+    ours, theirs = _in_turn([LARGE])
+    yield _row("40 runs on a 20×20 grid", count * ours.total(), theirs.total(), count)

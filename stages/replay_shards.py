@@ -1,19 +1,34 @@
 """What the two stages that train replay runs share: a few seeds a job, and a file for each arm."""
 
+import gc
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rlclaims.artifacts.arrays import Arrays, read_arrays, write_arrays
 from rlclaims.artifacts.layout import replay_runs
-from rlclaims.pipeline.stage import Stage
 from rlclaims.studies.cer.params import Arm, Experiment
+
+if TYPE_CHECKING:
+    from rlclaims.pipeline.stage import Stage
 
 SEEDS_A_SHARD = 25
 
 
+def run_shard(train_seed: Callable[[int], Arrays], shard: Arm) -> Arrays:
+    # Lightning takes seconds to import, and only the workers need it.
+    from lightning_modules.dqn import train_seeds
+
+    if not gc.isenabled():  # importing `stages` paused it, to speed the imports
+        gc.freeze()
+        gc.enable()
+    runs = train_seeds(train_seed, shard.seeds)
+    return {name: rows for name, rows in runs.items() if shard.probed or name != "action_values"}
+
+
 def train_arms(
-    run: Stage,
+    run: "Stage",
     experiments: dict[str, Experiment],
     arms: list[tuple[str, Arm]],
     train_shard: Callable[[Experiment, Arm], Arrays],

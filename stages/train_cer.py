@@ -5,16 +5,13 @@ from functools import partial
 from rlclaims.artifacts.arrays import Arrays
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.cer.params import Arm, Experiment, TrainCer
-from stages.replay_shards import train_arms
+from stages.replay_shards import run_shard, train_arms
 
 
 def train_shard(experiment: Experiment, shard: Arm) -> Arrays:
-    # Only the workers need these, which take seconds to import.
-    from lightning_modules.dqn import train_seeds
-    from rlclaims.studies.cer import dqn
+    from rlclaims.studies.cer import dqn  # only the workers need numba
 
-    runs = train_seeds(partial(dqn.train, experiment, shard.algorithm, shard.learning), shard.seeds)
-    return {name: rows for name, rows in runs.items() if shard.probed or name != "action_values"}
+    return run_shard(partial(dqn.train, experiment, shard.algorithm, shard.learning), shard)
 
 
 def main(run: Stage) -> None:

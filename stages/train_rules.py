@@ -7,17 +7,14 @@ from rlclaims.artifacts.arrays import Arrays
 from rlclaims.artifacts.layout import INPUTS, replay_runs
 from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.cer.params import RULES, Arm, Experiment, TrainCer
-from stages.replay_shards import train_arms
+from stages.replay_shards import run_shard, train_arms
 
 
 def train_shard(folder: Path, experiment: Experiment, shard: Arm) -> Arrays:
-    # Only the workers need these, which take seconds to import.
-    from lightning_modules.dqn import train_seeds
-    from rlclaims.studies.cer import own_rule
+    from rlclaims.studies.cer import own_rule  # only the workers need numba
 
     train = partial(own_rule.train, experiment, shard.algorithm, shard.learning, folder)
-    runs = train_seeds(train, shard.seeds)
-    return {name: rows for name, rows in runs.items() if name != "action_values"}
+    return run_shard(train, shard)
 
 
 def main(run: Stage) -> None:

@@ -9,7 +9,7 @@ from rlclaims.artifacts.results import Results
 from rlclaims.stats import Estimate
 from rlclaims.studies.cer import luck, notes, thresholds, wording
 from rlclaims.studies.cer.names import LITERAL, NAMES, NOISE, TD, title_of
-from rlclaims.studies.cer.params import PAPER_EXPERIMENTS, TrainCer
+from rlclaims.studies.cer.params import PAPER_EXPERIMENTS, PAPER_SEEDS, TrainCer
 from rlclaims.studies.cer.parts import Seeds, part, share
 from rlclaims.studies.cer.scale import scale_of
 from rlclaims.studies.cer.thresholds import BEATS, LIKE, NO_WORSE, PAPER_AHEAD, PAPER_ALIKE
@@ -236,11 +236,11 @@ def summary(results: Results, params: TrainCer) -> str:
             opening = "It" if said else f"Over {count:,} seeds, CER's final return"
             said.append(f"{opening} is {wording.standings(NAMES[baseline], gains)}.")
     chances = results.table("analyze_cer/orderings")
-    ten = chances[(chances["relation"] == luck.ALL) & (chances["seeds"] == thresholds.PAPER_SEEDS)]
+    ten = chances[(chances["relation"] == luck.ALL) & (chances["seeds"] == PAPER_SEEDS)]
     if len(ten):
         span = " to ".join(dict.fromkeys(f"{c:.0%}" for c in ten["chance"].agg(["min", "max"])))
         said.append(
-            f"A study of {thresholds.PAPER_SEEDS} seeds, the paper's size, would rank an "
+            f"A study of {PAPER_SEEDS} seeds, the paper's size, would rank an "
             f"experiment's algorithms as the paper does {span} of the time."
         )
     return " ".join(said) or "None of the paper's comparisons was run."

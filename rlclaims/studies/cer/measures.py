@@ -8,10 +8,9 @@ import pandas as pd
 from rlclaims import stats
 from rlclaims.envs.grid import Grid
 from rlclaims.studies.cer.names import LITERAL
-from rlclaims.studies.cer.params import Arm
+from rlclaims.studies.cer.params import PAPER_SEEDS, Arm
 from rlclaims.studies.cer.thresholds import (
     FINAL_EPISODES,
-    PAPER_SEEDS,
     SEPARATED_BY,
     SEPARATED_FOR,
 )

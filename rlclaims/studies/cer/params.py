@@ -40,6 +40,7 @@ class Experiment(Params):
         )
 
 
+PAPER_SEEDS = 10
 PAPER_EXPERIMENTS = {
     f"exp{n}": Experiment(grid=PAPER_GRIDS[n], epsilon_decay=decay, episodes=episodes)
     for n, decay, episodes in (

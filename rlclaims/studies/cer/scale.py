@@ -5,7 +5,14 @@ from itertools import pairwise
 from typing import Any
 
 from rlclaims.studies.cer.names import LITERAL
-from rlclaims.studies.cer.params import PAPER_EXPERIMENTS, Arm, Experiment, Learning, TrainCer
+from rlclaims.studies.cer.params import (
+    PAPER_EXPERIMENTS,
+    PAPER_SEEDS,
+    Arm,
+    Experiment,
+    Learning,
+    TrainCer,
+)
 
 PAPER, CHANGED = "at the paper's scale", "at a reduced or changed scale"
 
@@ -33,7 +40,8 @@ def scale_of(params: TrainCer, reading: str, experiments: Iterable[str], **expec
     same = params.learning_under(reading) == Learning(**expected) and all(
         params.experiments.get(name) == PAPER_EXPERIMENTS[name] for name in experiments
     )
-    return f"{PAPER if same else CHANGED}, on {params.readings[reading].seeds:,} seeds"
+    seeds = params.readings[reading].seeds
+    return f"{PAPER if same and seeds >= PAPER_SEEDS else CHANGED}, on {seeds:,} seeds"
 
 
 def scale(params: TrainCer) -> str:

@@ -3,7 +3,6 @@
 from rlclaims.verdicts import Rule
 
 FINAL_EPISODES = 100  # a run's final return is its mean over these
-PAPER_SEEDS = 10
 FEWEST_SEEDS = 30  # for a verdict: on fewer, the t interval covers less than it says
 POWER = 0.8  # the chance of showing a difference, at which seeds count as enough
 

@@ -17,11 +17,11 @@ from rlclaims.figures.style import (
     one_panel,
     panels,
 )
-from rlclaims.studies.cer import luck
+from rlclaims.studies.cer import luck, wording
 from rlclaims.studies.cer.figures.looks import colours, literal, reading_labels
 from rlclaims.studies.cer.names import LITERAL, NOISE, name_of, title_of
-from rlclaims.studies.cer.params import ALGORITHMS
-from rlclaims.studies.cer.thresholds import FINAL_EPISODES, MARGIN, PAPER_SEEDS, POWER, TEN_OF_TEN
+from rlclaims.studies.cer.params import ALGORITHMS, PAPER_SEEDS
+from rlclaims.studies.cer.thresholds import FINAL_EPISODES, MARGIN, POWER, TEN_OF_TEN
 
 BINS = 40
 
@@ -103,7 +103,7 @@ def _needed(axes: Axes, table: pd.DataFrame) -> None:
     fewest, most = luck.STUDY_SIZES[0], luck.STUDY_SIZES[-1]
     labels = [
         f"{title_of(row.experiment)}: {name_of(row.first)} − {name_of(row.second)} "
-        f"= {row.difference:+.2f}"
+        f"= {wording.number(row.difference)}"
         for row in table.itertuples()
     ]
     clipped = table.filter(like="needed").clip(fewest, most)

@@ -6,7 +6,7 @@ from rlclaims.figures.style import DASHES, Drawn, Exhibit, legend_above, nothing
 from rlclaims.studies.cer.figures.looks import band, colours, literal
 from rlclaims.studies.cer.measures import PROBES, WINDOW
 from rlclaims.studies.cer.names import NAMES, name_of, title_of
-from rlclaims.studies.cer.thresholds import PAPER_SEEDS
+from rlclaims.studies.cer.params import PAPER_SEEDS
 
 PAPER_BAND = 0.1  # of a standard deviation
 
