@@ -13,7 +13,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from benchmarks.gpu.setting import stored
 from benchmarks.timing import Row, compare
 from rlclaims.envs.crafter import Crafter
-from rlclaims.iris import imagination
+from rlclaims.iris import imagination, published_tokenizer, winograd
 from rlclaims.iris.agent import Agent
 from rlclaims.iris.learner import Learner
 from rlclaims.iris.lpips import pretrained_lpips
@@ -122,6 +122,9 @@ def run() -> Iterator[Row]:
     uncached = partial(_under, partial(patch.object, imagination, "Dream", UncachedDream), dream)
     yield compare("IRIS, one imagined rollout", dream, "no key-value cache", uncached, repeats=1)
     yield compare(f"{work}, in bf16", Epoch(precision="bf16"), "fp32", epoch, repeats=2)
+    encode = partial(published_tokenizer().encode, torch.from_numpy(stored(1, 32)["frames"][0]))
+    direct = partial(_under, partial(patch.object, winograd, "MIN_CHANNELS", np.inf), encode)
+    yield compare("The published tokenizer, encoding 32 frames", encode, "no Winograd", direct)
     work = "IRIS, drawing 1,000 batches from a million stored steps"
     yield compare(work, _draws_from(10**6), "from a tenth", _draws_from(10**5))
     ours, stock = partial(_play, Crafter()), partial(_play, crafter.Env(seed=0))
