@@ -21,3 +21,11 @@ def authors_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def full_agent(authors_file):
     return load_agent(authors_file)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With pytest-xdist one process makes the shared smoke run, and takes the tests that use it."""
+    for item in items:
+        if "smoke" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("smoke"))

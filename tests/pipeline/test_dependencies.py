@@ -4,6 +4,8 @@ import shutil
 
 import pandas as pd
 
+from tests.docs import blocks
+
 
 def test_under_plain_dvc_only_an_edit_that_can_change_a_result_reruns_it(copied, tmp_path):
     copied.site = shutil.copytree(copied.site, tmp_path / "reinstalled")
@@ -72,3 +74,14 @@ def test_a_further_model_and_a_fifth_experiment_rerun_no_other(copied):
         for run in copied.runs()[1]
     }
     assert embedded["embed@scrambled"] == 0 < embedded["embed@patches"]
+
+
+def test_adding_or_editing_a_replay_rule_leaves_the_papers_algorithms_cached(copied):
+    (rule := copied.path / "inputs/myrules.py").write_text(blocks("docs/own-rule.md", "python")[0])
+    copied.set(
+        "train_cer.readings.literal.algorithms=[dqn, per, cer_nocontrast, cer, 'myrules:HighReturn']"
+    )
+    assert copied.run() == ["train_rules", "analyze_cer", "judge", "plot", "report"]
+    assert "myrules:HighReturn" in (copied.path / "reports/cer/summary.csv").read_text()
+    rule.write_text(rule.read_text() + "EDITED = True\n")
+    assert copied.repro("train_rules", "train_cer") == ["train_rules"]
