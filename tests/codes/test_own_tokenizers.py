@@ -159,7 +159,8 @@ def test_the_manuals_audit(monkeypatch):
 
 
 def test_an_audit_with_crops_and_controls():
-    mine = fit_patches(random_play()[0][::20], 16, 64)
+    torch.manual_seed(0)
+    mine = manual.Patches()
     table = audit({"mine": mine}, 4, ["scrambled"], crops=32).set_index("model")
     assert table["zero_share"].tolist()[1] == 0 < table["zero_share"].tolist()[0]
     assert table[["median_excess", "top_rate", "coverage"]].notna().all(axis=None)
