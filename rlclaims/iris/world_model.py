@@ -81,8 +81,10 @@ class WorldModel(nn.Module):
         hidden = self.transformer(steps.flatten(1, 2), skip=skip)
         at_action = hidden[:, size - skip :: size + 1]
         # A frame's last token is followed by the action, which is not the model's to predict.
-        wanted = torch.arange(max(skip - 1, 0), tokens[0].numel(), device=hidden.device)
-        before_token = hidden.index_select(1, wanted + (wanted + 1) // size - skip)
+        # These are slices because `torch.compile` gets the gradient of a computed index wrong.
+        by_step = F.pad(hidden, (0, 0, skip, 0)).unflatten(1, (-1, size + 1))
+        before_token = torch.cat([by_step[:, :, : size - 1], by_step[:, :, size:]], dim=2)
+        before_token = before_token.flatten(1, 2)[:, max(skip - 1, 0) :]
         return Prediction(
             self.token_head(before_token), self.reward_head(at_action), self.end_head(at_action)
         )
