@@ -16,7 +16,7 @@ READINGS = {
     "half_length": "Half the episodes.",
     "double_length": "Twice the episodes.",
     SHORT: "Experiment 3 with Experiment 1's timeout and schedule, which the paper says fails.",
-    "leaky": "A ReLU with a slope of 0.1 below zero, so that no unit dies.",
+    "leaky": "A ReLU with a slope of 0.1 below zero, so that every unit keeps learning.",
     "leaky_waypoints": "The leaky ReLU, and only steps onto a new waypoint in the second buffer.",
     "best_chance": "A leaky ReLU, waypoint steps only and discounting: the best found for CER.",
 }

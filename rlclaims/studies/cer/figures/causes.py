@@ -43,10 +43,10 @@ def diagnosis(results: Results) -> Drawn:
     if table.empty:
         return nothing("neither CER nor DQN was run")
     labels = {
-        "found_prize": "Seeds that ever won the top prize",
-        "optimal": "Seeds that end at the best return",
-        "dead_units": "Dead units in the last hidden layer",
-        "admitted_waypoints": "Admitted steps that visit a waypoint",
+        "found_prize": "Seeds that ever won\nthe top prize",
+        "optimal": "Seeds that end at\nthe best return",
+        "dead_units": "Dead units in the\nlast hidden layer",
+        "admitted_waypoints": "Admitted steps that\nvisit a waypoint",
     }
     names = reading_labels(table).str.replace("_", " ")
     order, experiments = list(names.unique()), table.groupby("experiment", sort=False)
@@ -78,7 +78,7 @@ EXHIBITS = [
         "cer/diagnosis",
         "Why runs fail",
         "Shares that separate the causes: never finding the prize, finding but not learning it, "
-        "dead units (ReLUs that give zero in every state), and a buffer that admits other steps.",
+        "dead units (those that are positive in no state), and a buffer that admits other steps.",
         diagnosis,
     ),
 ]
