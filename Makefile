@@ -23,7 +23,7 @@ reproduce: $(READY)  ## run both studies in runs/PROFILE (smoke, cpu or paper), 
 	@cd "$(WORKSPACE)" && exec "$(BIN)/rlclaims" run $(STAGE)
 
 test: $(READY)  ## the tests, with one smoke run from a freshly built wheel
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadgroup
 
 test-all: $(READY)  ## the same, and the slow ones: signals, Dask, DDP, repeatability
 	"$(BIN)/pytest" -m ""
@@ -41,7 +41,7 @@ publish: $(READY)  ## rebuild the committed reports/ and the README's results
 	"$(BIN)/python" -m rlclaims.report.readme
 
 figures: $(READY)  ## redraw reports/ from its committed tables, with no training
-	"$(BIN)/dvc" repro --single-item --force plot report
+	"$(BIN)/dvc" repro --single-item --force prepare plot report
 
 bench: $(READY)  ## time our code beside its baselines; ONLY= picks some, ONLY=gpu checks CUDA
 	"$(BIN)/python" -m benchmarks $(ONLY)

@@ -13,7 +13,6 @@ train_iris:
   threads: 1
   devices: 1
   checkpoint: null
-  factory: null
   epochs: 36
   cache_frames: 20000
   embed_codes: true
@@ -67,12 +66,12 @@ embed:
 
 analyze: {seed: 0, baseline: crops, resamples: 400, null_draws: 40, null_crops: 60000, maps_per_code: 20}
 
-ground: {seed: 0, min_support: 30, frames: 200, decoded_frames: 16000, baseline_frames: 4000, tile_codes: 512, swaps_per_code: 4}
+ground: {seed: 0, min_support: 30, frames: 100, decoded_frames: 10000, baseline_frames: 3000, tile_codes: 512, swaps_per_code: 2}
 
 sweep:
   seed: 0
-  frames: 200
-  crops: 1500
+  frames: 120
+  crops: 1000
   crop_size: 64
   targets: [sum, distance, log_probability, decoder]
   input_targets: [absolute_error, squared_error, sum]

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 
 from lightning_modules.trainer import make_trainer
 from rlclaims.codes import cam
-from rlclaims.codes.params import GradCam
-from rlclaims.codes.protocol import CodeTokenizer
+from rlclaims.codes.params import GradCam, InputCam
+from rlclaims.codes.protocol import CodeTokenizer, stored
 from rlclaims.device import accelerator
 from rlclaims.iris.precision import uses_bf16
 from rlclaims.studies.codebooks.method import crops
@@ -25,11 +25,10 @@ CROPS_A_STEP = {"cpu": 16, "cuda": 256}
 
 
 class Frames(pl.LightningDataModule):
-    def __init__(self, frames: np.ndarray, tokens: np.ndarray) -> None:
+    def __init__(self, frames: np.ndarray, tokens: np.ndarray | None) -> None:
         super().__init__()
-        self.columns = [
-            torch.from_numpy(a).split(FRAMES_A_STEP[accelerator()]) for a in (frames, tokens)
-        ]
+        given = (column for column in (frames, tokens) if column is not None)
+        self.columns = [torch.from_numpy(a).split(FRAMES_A_STEP[accelerator()]) for a in given]
 
     def predict_dataloader(self) -> Iterator[tuple[torch.Tensor, ...]]:
         return zip(*self.columns, strict=True)
@@ -50,16 +49,17 @@ class Crops(pl.LightningDataModule):
 
 
 class Heatmaps(pl.LightningModule):
-    def __init__(self, tokenizer: CodeTokenizer, params: GradCam) -> None:
+    def __init__(self, tokenizer: CodeTokenizer, params: GradCam | InputCam) -> None:
         super().__init__()
         self.tokenizer, self.params = tokenizer, params
 
-    def predict_step(self, batch: tuple[torch.Tensor, torch.Tensor]) -> dict[str, np.ndarray]:
-        frames, tokens = batch
-        maps = cam.gradcam(self.tokenizer, frames, self.params.target, self.params.layer, tokens)
-        return cam.normalized(maps)
+    def predict_step(self, batch: tuple[torch.Tensor, ...]) -> dict[str, np.ndarray]:
+        given = batch[1] if batch[1:] else None
+        reading = self.params.target, self.params.layer
+        maps, tokens = cam.maps_and_tokens(self.tokenizer, batch[0], *reading, given)
+        return cam.normalized(maps) | {"tokens": stored(self.tokenizer, tokens)}
 
-    def of(self, frames: np.ndarray, tokens: np.ndarray) -> dict[str, np.ndarray]:
+    def of(self, frames: np.ndarray, tokens: np.ndarray | None = None) -> dict[str, np.ndarray]:
         parts: Any = make_trainer().predict(self, datamodule=Frames(frames, tokens))
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 

@@ -27,7 +27,6 @@ def resolve_layer(tokenizer: CodeTokenizer, layer: int | None) -> int:
     return layer
 
 
-@exact_kernels()
 def gradcam(
     tokenizer: CodeTokenizer,
     frames: Tensor,
@@ -43,21 +42,34 @@ def gradcam(
     In the encoder, each frame takes one forward pass, and each position one backward pass through
     the layers after `layer`.
     """
+    return maps_and_tokens(tokenizer, frames, target, layer, tokens)[0]
+
+
+@exact_kernels()
+def maps_and_tokens(
+    tokenizer: CodeTokenizer,
+    frames: Tensor,
+    target: Target | InputTarget,
+    layer: int | Literal["input"] | None,
+    tokens: Tensor | None,
+) -> tuple[Tensor, Tensor]:
+    """Where none are given, the tokens come from the same forward pass as the maps."""
     targets = get_args(InputTarget if layer == INPUT else Target)
     if target not in targets:
         raise UserError(f"at this layer, target must be one of {targets}, not {target!r}")
     if layer == INPUT:
         return _at_input(tokenizer, frames, cast(InputTarget, target), tokens)
     module = tokenizer.cam_layers()[resolve_layer(tokenizer, layer)]
-    maps, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
+    parts, size = [], int(np.clip(getattr(tokenizer, "at_once", 0), *CHUNKS))
     if tokenizer.codebook.is_cuda:
         size = _gpu_chunk(tokenizer.codebook.device)
     with torch.inference_mode(False):
         for start in range(0, max(len(frames), 1), size):
             chunk = frames[start : start + size].to(tokenizer.codebook.device)
             chosen = None if tokens is None else tokens[start : start + size].to(chunk.device)
-            maps.append(_maps(tokenizer, module, chunk, target, chosen))
-    return torch.cat(maps)
+            parts.append(_maps(tokenizer, module, chunk, target, chosen))
+    maps, selected = map(torch.cat, zip(*parts, strict=True))
+    return maps, selected
 
 
 def _gpu_chunk(device: torch.device) -> int:
@@ -67,7 +79,7 @@ def _gpu_chunk(device: torch.device) -> int:
 
 def _at_input(
     tokenizer: CodeTokenizer, frames: Tensor, target: InputTarget, tokens: Tensor | None
-) -> Tensor:
+) -> tuple[Tensor, Tensor]:
     device = tokenizer.codebook.device
     size = min(getattr(tokenizer, "at_once", CHUNK), CHUNKS[1])
     if device.type == "cuda":
@@ -76,12 +88,12 @@ def _at_input(
         rows, columns = tokenizer.latents(frames[:1].to(device)).shape[2:]
         if tokens is None:
             tokens = torch.cat([tokenizer.encode(some.to(device)) for some in frames.split(CHUNK)])
-        return decoder_input_maps(tokenizer, frames, tokens, (rows, columns), target, size)
+        return decoder_input_maps(tokenizer, frames, tokens, (rows, columns), target, size), tokens
 
 
 def _maps(
     tokenizer: CodeTokenizer, layer: nn.Module, frames: Tensor, target: str, tokens: Tensor | None
-) -> Tensor:
+) -> tuple[Tensor, Tensor]:
     activations, latents = _forward(tokenizer, layer, frames)
     codebook = tokenizer.codebook.detach()
     if tokens is None:
@@ -98,7 +110,8 @@ def _maps(
             torch.autograd.grad(latents, activations, gradient, retain_graph=True)[0].mean((2, 3))
             for gradient in gradients
         ]
-    return torch.einsum("npc,nchw->nphw", torch.stack(weights, 1), activations.detach()).relu()
+    maps = torch.einsum("npc,nchw->nphw", torch.stack(weights, 1), activations.detach())
+    return maps.relu(), tokens
 
 
 def _forward(tokenizer: CodeTokenizer, layer: nn.Module, frames: Tensor) -> tuple[Tensor, Tensor]:

@@ -76,12 +76,16 @@ def check_tokenizer(tokenizer: CodeTokenizer) -> Shape:
     return Shape(codes, (rows, columns))
 
 
+def stored(tokenizer: CodeTokenizer, tokens: Tensor) -> np.ndarray:
+    fits = len(tokenizer.codebook) <= np.iinfo(np.int16).max
+    return tokens.cpu().numpy().astype(np.int16 if fits else np.int32)
+
+
 @torch.no_grad()
 def encode(tokenizer: CodeTokenizer, frames: np.ndarray) -> np.ndarray:
     chunks = torch.from_numpy(frames).split(CHUNK)
     tokens = [tokenizer.encode(chunk.to(tokenizer.codebook.device)).cpu() for chunk in chunks]
-    fits = len(tokenizer.codebook) <= np.iinfo(np.int16).max
-    return torch.cat(tokens).numpy().astype(np.int16 if fits else np.int32)
+    return stored(tokenizer, torch.cat(tokens))
 
 
 @torch.no_grad()

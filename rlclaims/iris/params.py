@@ -217,10 +217,3 @@ class Training(Execution):
 class TrainIris(Training):
     devices: Annotated[Size, Field(le=64, description="DDP ranks; each collects for itself.")]
     checkpoint: str | None = Field(description="Set by `init --checkpoint`: a file in `inputs/`.")
-    factory: str | None = Field(description="Set by `init --tokenizer`: MODULE:FACTORY.")
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if self.checkpoint and self.factory:
-            raise ValueError("give a checkpoint or a tokenizer factory, not both")
-        return self

@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from rlclaims.device import accelerator as accelerator
-
 
 def uses_bf16(precision: str, device_type: str) -> bool:
     """`auto` takes bf16 on a CPU that has instructions for it, and leaves a GPU in fp32."""

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import torch
 
+from lightning_modules.predict import Heatmaps
 from lightning_modules.reading import box_embedder
 from rlclaims.artifacts.arrays import write_arrays
 from rlclaims.artifacts.embeddings import KIND, Library
 from rlclaims.codes import gradcam
+from rlclaims.codes.params import GradCam
 from rlclaims.codes.protocol import encode
 from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.cells import Table, own_cells
@@ -60,3 +62,11 @@ def test_the_sample_is_uniform_and_models_share_it():
     for column in whole["position"], whole["frame"] // 63:
         assert np.bincount(column)[:15].std() < 25  # a binomial's is 14
     assert len(half.merge(whole, on=["frame", "position"])) == (whole["position"] % 2 == 0).sum()
+
+
+def test_the_encoders_maps_bring_the_tokens_with_no_second_pass():
+    tokenizer, frames, passes = untrained_tokenizer(), random_play()[0][::200].copy(), []
+    with tokenizer.encoder.register_forward_hook(lambda _, __, out: passes.append(len(out))):
+        found = Heatmaps(tokenizer, GradCam(target="dot", layer=None)).of(frames)
+    assert sum(passes) == len(frames)
+    assert np.array_equal(found["tokens"], encode(tokenizer, frames))

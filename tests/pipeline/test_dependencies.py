@@ -79,7 +79,8 @@ def test_a_further_model_and_a_fifth_experiment_rerun_no_other(copied):
 def test_adding_or_editing_a_replay_rule_leaves_the_papers_algorithms_cached(copied):
     (rule := copied.path / "inputs/myrules.py").write_text(blocks("docs/own-rule.md", "python")[0])
     copied.set(
-        "train_cer.readings.literal.algorithms=[dqn, per, cer_nocontrast, cer, 'myrules:HighReturn']"
+        "train_cer.readings.literal.algorithms="
+        "[dqn, per, cer_nocontrast, cer, 'myrules:HighReturn']"
     )
     assert copied.run() == ["train_rules", "analyze_cer", "judge", "plot", "report"]
     assert "myrules:HighReturn" in (copied.path / "reports/cer/summary.csv").read_text()

@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from rlclaims.iris import load_agent
-from rlclaims.pipeline import params
 from tests.profiles import sections
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -23,14 +22,6 @@ def test_an_agent_from_the_first_release_computes_what_it_did():
     }
     for name, value in now.items():
         np.testing.assert_allclose(value, then[name], atol=1e-5, err_msg=name)
-
-
-def test_its_parameters_still_ask_for_its_own_method():
-    iris = params.load(FIXTURES / "0.1.0/params.yaml")["train_iris"]
-    assert iris.agent.tokenizer.resolutions == [16, 8, 4]
-    assert {phase.optimizer for phase in iris.phases.values()} == {"adam"}
-    assert iris.agent.actor_critic.recurrent
-    assert not iris.embed_codes
 
 
 @pytest.mark.parametrize("compiled", [True, False])

@@ -69,8 +69,8 @@ class Ground(Params):
     seed: Seed = Field(description="Seeds the untrained tokenizer and the interventions.")
     min_support: Count = Field(description="Occurrences a code needs to stand for a concept.")
     frames: Count = Field(description="Frames for the sanity checks and for tile edits.")
-    decoded_frames: Count = Field(16_000, description="Frames for the own-code share and PSNR.")
-    baseline_frames: Count = Field(5000, description="Frames for the baselines of grounding.")
+    decoded_frames: Count = Field(10_000, description="Frames for the own-code share and PSNR.")
+    baseline_frames: Count = Field(3000, description="Frames for the baselines of grounding.")
     tile_codes: Annotated[Size, Field(ge=2)] = Field(512, description="Codes of k-means on tiles.")
     swaps_per_code: Size = Field(description="Occurrences of each code that are swapped.")
 
