@@ -13,6 +13,7 @@ train_iris:
   threads: 1
   devices: 1
   checkpoint: null
+  heads: null
   epochs: 36
   cache_frames: 20000
   embed_codes: true

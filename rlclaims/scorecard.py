@@ -13,7 +13,7 @@ UNTESTED = "This run is too small to test the paper."
 def write_scorecard(reports: Path, studies: Sequence[Study], sections: Sections) -> None:
     """From the tables in `reports/data`. Under `smoke`, no claim gets a verdict."""
     profile, own = sections["profile"], reports / "data/judge"
-    tested, claims, metrics, about = profile != "smoke", [], {}, {}
+    tested, claims, metrics, about = profile != "smoke", [], dict[str, object](), {}
     for study in studies:
         found = study.judge(Results(reports), sections)
         for claim in found.claims:

@@ -34,7 +34,7 @@ def main(run: Stage) -> None:
     params = run.params(TrainIris)
     if params.checkpoint:
         path = INPUTS / params.checkpoint
-        agent, history = load_crafter_agent(path), pd.DataFrame(columns=["epoch"])
+        agent, history = load_crafter_agent(path, params.heads), pd.DataFrame(columns=["epoch"])
         source = {
             "name": path.resolve().name,
             "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),

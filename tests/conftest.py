@@ -20,7 +20,7 @@ def authors_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def full_agent(authors_file):
-    return load_agent(authors_file)
+    return load_agent(authors_file, heads=4)
 
 
 @pytest.hookimpl(tryfirst=True)

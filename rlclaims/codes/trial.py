@@ -86,9 +86,8 @@ def try_tokenizer(tokenizer: Any) -> Shape:
         )
     _check_scale(images, frames)
     _check_layers(tokenizer, frames)
-    few = frames[:1], "decoder", INPUT
     with _trying("render", "It must be differentiable: remove any no_grad or detach from it."):
-        gradcam(tokenizer, *few)
+        gradcam(tokenizer, frames[:1], "decoder", INPUT)
     return shape
 
 

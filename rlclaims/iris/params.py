@@ -55,12 +55,14 @@ class WorldModelParams(Params):
     context: Annotated[Size, Field(ge=2)] = Field(20, description="Steps that it sees.")
     layers: Size = Field(10, description="Transformer layers.")
     width: Size = Field(256, description="Embedding width.")
-    heads: Size = Field(4, description="Attention heads.")
+    heads: Size | None = Field(
+        4, description="Attention heads; null only in a checkpoint that doesn't say."
+    )
     dropout: Annotated[Share, Field(lt=1)] = Field(0.1, description="Dropout rate.")
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if self.width % self.heads:
+        if self.heads and self.width % self.heads:
             raise ValueError(f"width={self.width} must be a multiple of heads={self.heads}")
         return self
 
@@ -200,6 +202,8 @@ class Training(Execution):
         for name, phase in self.phases.items():
             if phase.start >= self.epochs:
                 raise ValueError(f"{name}.start={phase.start} must be below epochs={self.epochs}")
+        if not self.agent.world_model.heads:
+            raise ValueError("agent.world_model.heads must be a number")
         if self.real_steps > 10_000_000:
             raise ValueError(f"collection makes {self.real_steps:,} steps; the limit is 10,000,000")
         return self
@@ -217,3 +221,6 @@ class Training(Execution):
 class TrainIris(Training):
     devices: Annotated[Size, Field(le=64, description="DDP ranks; each collects for itself.")]
     checkpoint: str | None = Field(description="Set by `init --checkpoint`: a file in `inputs/`.")
+    heads: Size | None = Field(
+        None, description="The world model's heads in that file, if it doesn't say."
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from rlclaims.errors import UserError
 from rlclaims.iris.params import WorldModelParams
 from rlclaims.iris.precision import attend, for_attention
 
@@ -16,11 +17,20 @@ class Cache(NamedTuple):
     at: Tensor  # the places of the pass's own tokens
 
 
+def _heads(params: WorldModelParams) -> int:
+    if not params.heads:
+        raise UserError(
+            "The checkpoint does not say how many attention heads its world model has. Load it "
+            "with load_agent(path, heads=...); the authors' default is 4."
+        )
+    return params.heads
+
+
 class Block(nn.Module):
     def __init__(self, params: WorldModelParams) -> None:
         super().__init__()
         width = params.width
-        self.heads = params.heads
+        self.params = params
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
         self.qkv, self.proj = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.mlp = nn.Sequential(
@@ -32,7 +42,7 @@ class Block(nn.Module):
         self, x: Tensor, cache: Cache | None, layer: int, mask: Tensor | None, skip: int
     ) -> Tensor:
         qkv = for_attention(self.qkv(self.norm1(x)))
-        qkv = qkv.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        qkv = qkv.unflatten(-1, (3, _heads(self.params), -1)).permute(2, 0, 3, 1, 4)
         query, keys, values = qkv
         if cache is not None:
             keys, values = cache.layers[layer].index_copy_(3, cache.at, qkv[1:])
@@ -56,7 +66,7 @@ class Transformer(nn.Module):
     def blank(self, batch: int, places: int) -> list[Tensor]:
         """The layers of a `Cache`."""
         params, weight = self.params, self.get_parameter("blocks.0.qkv.weight")
-        shape = 2, batch, params.heads, places, params.width // params.heads
+        shape = 2, batch, _heads(params), places, params.width // _heads(params)
         return [for_attention(weight[0]).new_zeros(shape) for _ in self.blocks]
 
     def forward(self, x: Tensor, cache: Cache | None = None, skip: int = 0) -> Tensor:

@@ -81,7 +81,7 @@ class Sources:
 
     def _find_files(self, name: str) -> list[Path]:
         """Those that importing a dotted name runs: its module, and the packages above it."""
-        parts, found = name.split("."), []
+        parts, found = name.split("."), list[Path]()
         for depth in range(1, len(parts) + 1):
             stem = "/".join(parts[:depth])
             for pattern in f"{stem}/__init__.py", f"{stem}.py":

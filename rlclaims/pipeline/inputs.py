@@ -20,7 +20,7 @@ FOLDER = FINGERPRINTS / "inputs"
 
 def _declared() -> dict[str, Input]:
     """From each study's `inputs.py`, if it has one. Its whole record is slower to import."""
-    params, found = read_yaml(Path("params.yaml")), {}
+    params, found = read_yaml(Path("params.yaml")), dict[str, Input]()
     for file in sorted(Path(__file__).parents[1].glob("studies/*/inputs.py")):
         found |= import_module(f"rlclaims.studies.{file.parent.name}.inputs").inputs(params)
     return found
@@ -31,8 +31,8 @@ def _code(module: str, digest: Digests) -> object:
     if (own := Sources(INPUTS).fingerprint(module))["code"]:
         return own
     spec = find_spec(module.partition(".")[0])
-    places = spec and (spec.submodule_search_locations or [spec.origin])
-    files = (file for place in places or [] for file in files_in(Path(str(place))))
+    places = spec and (spec.submodule_search_locations or [str(spec.origin)])
+    files = (file for place in places or [] for file in files_in(Path(place)))
     return [digest(file) for file in files if file.suffix == ".py"]
 
 

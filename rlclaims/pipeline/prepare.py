@@ -13,7 +13,7 @@ VERSIONS = Path("versions.txt")
 
 
 def _write_fingerprints(stages: set[str]) -> None:
-    sources, libraries = Sources(), {}
+    sources, libraries = Sources(), dict[str, str]()
     for stage in stages - {plan.PREPARE}:
         libraries |= sources.write(stage)["libraries"]
     sources.remember()

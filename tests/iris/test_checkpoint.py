@@ -1,6 +1,7 @@
 """The importer and all three networks, against what the authors' implementation computes."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -95,3 +96,49 @@ def test_truncated_partial_and_foreign_files_are_refused(authors_file, tmp_path)
     assert load_agent(tmp_path / "breakout.pt").actions == 4
     with pytest.raises(UserError, match=r"breakout\.pt is for another game: it has 4 actions"):
         load_crafter_agent(tmp_path / "breakout.pt")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda state: {f"_orig_mod.{name}": tensor for name, tensor in state.items()},
+        lambda state: {
+            "module." + n.replace("tokenizer.", "tokenizer._orig_mod."): t for n, t in state.items()
+        },
+        lambda state: {"epoch": 3, "state_dict": {f"agent.{n}": t for n, t in state.items()}},
+        lambda state: {"model": state, "optimizer": {"state": {0: {"step": torch.ones(())}}}},
+    ],
+)
+def test_wrappers_prefixes_and_nesting_make_no_difference(
+    saved, authors_file, full_agent, tmp_path
+):
+    torch.save(saved(torch.load(authors_file)), tmp_path / "wrapped.pt")
+    loaded = load_agent(tmp_path / "wrapped.pt").state_dict()
+    torch.testing.assert_close(loaded, full_agent.state_dict(), rtol=0, atol=0)
+
+
+def test_sizes_come_from_the_weights_and_heads_are_never_guessed(authors_file, tmp_path):
+    fewer = ("blocks.9.", "down.2.attn", "up.2.attn")
+    state = {
+        n: t.half() for n, t in torch.load(authors_file).items() if not any(p in n for p in fewer)
+    }
+    state["world_model.pos_emb.weight"] = state["world_model.pos_emb.weight"][:170]
+    for name, tensor in state.items():
+        if re.search(r"embedding\.weight|tables\.1|observations.head_module.2", name):
+            state[name] = torch.cat([tensor, tensor])
+    (file := tmp_path / "checkpoints/last.pt").parent.mkdir()
+    torch.save(state, file)
+    agent = load_agent(file)
+    sizes, model = agent.params.tokenizer, agent.params.world_model
+    assert (sizes.codes, sizes.attention_at, model.context, model.layers) == (1024, (8,), 10, 9)
+    with pytest.raises(UserError, match="does not say how many attention heads"):
+        agent.world_model(torch.zeros(1, 1, 16).long(), torch.zeros(1, 1).long())
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/trainer.yaml").write_text("world_model: {num_heads: 8}")
+    assert [load_agent(file, heads).params.world_model.heads for heads in (None, 2)] == [8, 2]
+
+
+def test_a_file_of_other_weights_gets_no_advice_to_delete_it(tmp_path):
+    torch.save({"encoder.weight": torch.ones(1)}, tmp_path / "other.pt")
+    with pytest.raises(UserError, match=r"no IRIS agent that we know\. Its first keys are encoder"):
+        load_agent(tmp_path / "other.pt")

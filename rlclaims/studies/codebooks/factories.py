@@ -50,7 +50,7 @@ def local_files(folder: Path) -> list[Path]:
     tops = {name.partition(".")[0] for name in sys.modules} - {"rlclaims", "stages"}
     paths = (folder / f"{top}{suffix}" for top in sorted(tops) for suffix in (".py", ""))
     files = [
-        Path(m.__file__)
+        Path(str(m.__file__))
         for m in list(sys.modules.values())
         if getattr(m, "__dict__", {}).get("__file__")
     ]

@@ -65,9 +65,10 @@ def assess(
         .round()
         .astype(np.uint8),
     }
-    found |= health.world_model_measures(agent, tokens, actions, episode, weights, rng)
-    clips = health.pick_clips(episode, rng)
-    pictures["real"] = np.stack([frames_at(clip) for clip in clips])
-    pictures["imagined"] = health.dream(agent, tokens[clips[:, 0]], actions[clips], seed)
+    if agent.params.world_model.heads:  # or any measure of it would rest on a guess
+        found |= health.world_model_measures(agent, tokens, actions, episode, weights, rng)
+        clips = health.pick_clips(episode, rng)
+        pictures["real"] = np.stack([frames_at(clip) for clip in clips])
+        pictures["imagined"] = health.dream(agent, tokens[clips[:, 0]], actions[clips], seed)
     tables = {"estimates": health.health_table(found, shape.codes), "achievements": achievements}
     return Health(tables, pictures)

@@ -20,7 +20,7 @@ FEWER_CODES = ("K1", "K5", "K6")  # the claims on which the number of codes in u
 
 
 def _evidence(own: ModelResults) -> Evidence:
-    readings = {
+    readings: dict[str, claims.Estimates] = {
         reading: ModelResults(own, own.model, reading).estimates("analyze")
         for reading in own.card.readings
     }

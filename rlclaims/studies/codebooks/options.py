@@ -54,8 +54,8 @@ def _checkpoint(name: str, path: Path, files: dict[str, Path], content: Any) -> 
     from rlclaims.iris.checkpoint import load_crafter_agent
 
     if AGENT not in files:
-        load_crafter_agent(path, content["train_iris"].get("heads"))
-        files[AGENT] = path
+        agent = load_crafter_agent(path, content["train_iris"].get("heads"))
+        content["train_iris"]["heads"], files[AGENT] = agent.params.world_model.heads, path
         return {name: {"source": "agent"}}
     load_crafter_agent(path)
     files[f"model-{name}.pt"] = path

@@ -83,6 +83,8 @@ def reconstructions(results: Results) -> Drawn:
 
 def imagination(results: Results) -> Drawn:
     examples = results.arrays("health/examples")
+    if "imagined" not in examples:
+        return nothing("the checkpoint does not give its attention heads; set train_iris.heads")
     clips = np.stack([examples["real"], examples["imagined"]], axis=1)[:2, :, ::2]
     steps = [f"step {2 * i}" for i in range(clips.shape[2])]
     return _labelled(np.concatenate(list(clips)), ["real", "imagined"] * 2, steps)
@@ -91,7 +93,7 @@ def imagination(results: Results) -> Drawn:
 def animation(results: Results) -> list[Image.Image]:
     """Real play above, and below it what the model imagines under the same actions."""
     examples, frames = results.arrays("health/examples"), []
-    for step in range(examples["real"].shape[1]):
+    for step in range(examples["real"].shape[1] if "real" in examples else 0):
         sheet = _sheet(np.stack([examples[name][:, step] for name in ("real", "imagined")]))
         sheet = np.pad(
             sheet.repeat(3, 0).repeat(3, 1), [(0, 0), (80, 0), (0, 0)], constant_values=255
