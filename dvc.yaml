@@ -140,8 +140,7 @@ stages:
 
   judge:
     cmd: python -m stages.judge
-    deps: [data/fingerprints/judge.json, data/results, data/provenance]
-    params: [profile, train_iris, train_tokenizer, collect, models, embed, train_controls, train_cer]
+    deps: [data/fingerprints/judge.json, data/fingerprints/inputs/parameters, data/results, data/provenance]
     outs:
       - reports/manifests/judge.json: *kept
 
@@ -156,12 +155,11 @@ stages:
     cmd: python -m stages.report
     deps:
       - data/fingerprints/report.json
+      - data/fingerprints/inputs/parameters
       - rlclaims/report/templates
       - versions.txt
       - reports/manifests/judge.json
       - reports/manifests/plot.json
-    params: [profile, train_iris, train_tokenizer, collect, models, gradcam, embed, analyze, ground,
-      sweep, train_controls, controls, train_cer, plot]
     outs:
       - reports/manifests/report.json: *kept
 

@@ -6,6 +6,7 @@ decoder sees nothing else of the frame, so each (code, position) needs one pass,
 occurs.
 """
 
+import warnings
 from collections.abc import Iterator
 from itertools import count
 
@@ -80,7 +81,9 @@ def _errors(
     holders = which.flatten().argsort().split(which.flatten().bincount().tolist())
     for codes, masked in batches:
         direction = codes.expand_as(masked) / which.shape[1]
-        with sdpa_kernel(SDPBackend.MATH):  # fused attention has no forward mode
+        # Fused attention has no forward mode, and PyTorch's own warns of its use of TorchScript.
+        quiet = warnings.catch_warnings(action="ignore", category=FutureWarning)
+        with sdpa_kernel(SDPBackend.MATH), quiet:
             pictures, changes, *_ = torch.func.jvp(tokenizer.render, (masked,), (direction,))
         for picture, change in zip(pictures, changes, strict=True):
             for some in holders[next(pair)].split(FRAMES_AT_ONCE):

@@ -10,6 +10,7 @@ from pathlib import Path
 from rlclaims.artifacts.files import update_text
 from rlclaims.artifacts.layout import FINGERPRINTS, INPUTS
 from rlclaims.errors import UserError
+from rlclaims.pipeline import plan
 from rlclaims.pipeline.fingerprints import Sources
 from rlclaims.pipeline.ownership import Digests, files_in
 from rlclaims.pipeline.yaml import read_yaml
@@ -20,7 +21,8 @@ FOLDER = FINGERPRINTS / "inputs"
 
 def _declared() -> dict[str, Input]:
     """From each study's `inputs.py`, if it has one. Its whole record is slower to import."""
-    params, found = read_yaml(Path("params.yaml")), dict[str, Input]()
+    params = read_yaml(Path("params.yaml"))
+    found = {plan.PARAMETERS.name: Input(more=lambda: repr(plan.sections(params)))}
     for file in sorted(Path(__file__).parents[1].glob("studies/*/inputs.py")):
         found |= import_module(f"rlclaims.studies.{file.parent.name}.inputs").inputs(params)
     return found

@@ -7,10 +7,19 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
+from rlclaims.artifacts.layout import FINGERPRINTS
 from rlclaims.errors import UserError
 from rlclaims.pipeline.yaml import read_yaml
 
 PREPARE = "prepare"
+# Stands for every section but `compute`. Listed as `params`, they would be a third of dvc.lock,
+# which DVC rewrites at each `dvc repro`.
+PARAMETERS = FINGERPRINTS / "inputs/parameters"
+
+
+def sections(params: Any) -> dict[str, Any]:
+    """Those that results may depend on."""
+    return {name: section for name, section in params.items() if name != "compute"}
 
 
 class _Variables(Template):
@@ -50,6 +59,8 @@ def _expanded(name: str, spec: dict[str, Any], params: Any) -> Iterator[Planned]
             [_Variables(e).substitute(values) for e in spec.get(field, []) if isinstance(e, str)]
             for field in ("deps", "params", "outs")
         )
+        if PARAMETERS.as_posix() in deps:
+            names = list(sections(params))
         yield Planned(name, key, list(map(Path, deps)), names, list(map(Path, outs)))
 
 

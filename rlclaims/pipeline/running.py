@@ -68,11 +68,14 @@ def _beside(stages: Sequence[str]) -> Iterator[None]:
             relay.join()
 
 
-def _overlap() -> None:
+def _overlap(wanted: Sequence[str]) -> None:
+    """Run the stages that leave cores idle, if they are due, with the independent ones beside."""
     from dvc.repo import Repo
 
     slow = [stage for study in STUDIES for stage in study.slow_start]
     others = [stage for study in STUDIES for stage in study.independent]
+    if wanted and not {*slow, *others} <= set(wanted):
+        return
     if slow and others and (params.load()["compute"].workers or machine.cores()) > 1:
         prepare()
         with Repo() as repo:
@@ -89,6 +92,5 @@ def repro(stages: Sequence[str] = ()) -> None:
         if stage not in known:
             raise UserError(f"{stage} is not a stage. {params.hint(stage, known)}")
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    if not stages:
-        _overlap()
+    _overlap(stages)
     _dvc_repro(*stages)

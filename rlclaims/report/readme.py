@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+from rlclaims.artifacts.layout import MANIFESTS
 from rlclaims.report.scorecard import headline
 
 _BLOCK = re.compile(r"(<!-- results -->\n).*?(<!-- /results -->)", re.DOTALL)
@@ -19,6 +20,9 @@ def refreshed(readme: str, reports: Path) -> str:
 
 if __name__ == "__main__":
     path = Path("README.md")
+    if not MANIFESTS.exists():
+        print("reports/ is of an earlier release, so the README's results were not compared.")
+        sys.exit()
     fresh = refreshed(path.read_text("utf-8"), Path("reports"))
     if "--check" not in sys.argv:
         path.write_text(fresh, "utf-8")

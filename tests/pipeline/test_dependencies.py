@@ -1,10 +1,19 @@
 """What reruns in a real workspace, and what is never lost there."""
 
 import shutil
+from contextlib import suppress
 
 import pandas as pd
+import psutil
 
 from tests.docs import blocks
+from tests.pipeline.test_interruptions import wait_for
+
+
+def words_of_children(pid):
+    with suppress(psutil.NoSuchProcess):
+        return {word for child in psutil.Process(pid).children(True) for word in child.cmdline()}
+    return set()
 
 
 def test_under_plain_dvc_only_an_edit_that_can_change_a_result_reruns_it(copied, tmp_path):
@@ -20,10 +29,15 @@ def test_under_plain_dvc_only_an_edit_that_can_change_a_result_reruns_it(copied,
 
 def test_earlier_parameters_and_deleted_files_come_back_from_the_cache(smoke, copied):
     agent = (copied.path / "models/agent.pt").read_bytes()
-    copied.set("train_iris.seed=1")
-    assert copied.run("train_iris") == ["train_iris"]
+    copied.set("train_iris.seed=1", "train_cer.experiments.exp1.episodes=99", "compute.workers=2")
+    run = copied.start("rlclaims", "run", "train_iris", "train_cer")
+    wait_for(lambda: {"stages.train_iris", "train_cer"} <= words_of_children(run.pid))  # together
+    output = run.communicate()[0]
+    assert run.returncode == 0, output
+    assert output.count("Running stage 'train") == 2
+    assert [run.info.status for run in copied.runs()[1][:2]] == ["FINISHED"] * 2
     assert (copied.path / "models/agent.pt").read_bytes() != agent
-    copied.set("train_iris.seed=0")
+    shutil.copy(smoke.path / "params.yaml", copied.path)
     for folder in "data", "reports":
         (copied.path / folder / "provenance/train_iris.json").unlink()
     assert copied.run() == ["judge"]

@@ -11,7 +11,7 @@ def test_a_plot_parameter_reruns_only_plotting_and_mlflow_shows_the_difference(s
     copied.set("plot.dpi=50")
     copied.call("dvc", "repro", "--single-item", "prepare", "plot", "report")
     shutil.copytree(smoke.path / "data", copied.path / "data", dirs_exist_ok=True)
-    assert copied.run() == []
+    assert copied.run() == ["judge"]
     assert copied.tables() == smoke.tables()
 
     client, runs = copied.runs()

@@ -236,8 +236,11 @@ STATEMENTS = [
                 ("gain", "precision above its positions'", 0),
             )
         ],
-        "the best candidate codes have a held-out precision of "
-        + ", ".join(f"{{{concept}_precision:.2f}} for {concept}" for concept in K10_CONCEPTS),
+        "the best candidate codes have a held-out precision (and gain over their positions) of "
+        + ", ".join(
+            f"{{{concept}_precision:.2f}} for {concept} ({{{concept}_gain:+.2f}})"
+            for concept in K10_CONCEPTS
+        ),
         ["precision", "grounding"],
     ),
     Statement(

@@ -1,6 +1,7 @@
 """Our additions to the codebook study."""
 
 import pandas as pd
+from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import BLUE, GREY, ORANGE, RED
@@ -45,8 +46,10 @@ def null(results: Results) -> Drawn:
             own = codes[codes["consistent"] == consistent]
             panel.scatter(own["crops"], own["excess"], 16, colour, marker=marker, lw=0, label=label)
         panel.axhline(MARGIN, color=RED, linestyle="--")
+        panel.update_datalim([(1, MARGIN)])
         panel.set(xlabel="Crops of the code", title=f"Grad-CAM {WHERE[reading]}")
-        panel.set_xscale("symlog", linthresh=1)
+        panel.set_xscale("log")
+        panel.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     axes[0, 0].set(ylabel="Consistency above the null")
     legend_above(figure, axes[0, 0])
     shown = "reading code crops episodes area excess excess_low excess_high q consistent"

@@ -37,7 +37,8 @@ def gallery(name: str, results: Results) -> Drawn:
     if shown.empty:
         return nothing("no code qualifies for this table")
     pictures, rows = results.arrays("analyze/examples"), [own for _, own in shown.groupby("row")]
-    cell = 68
+    largest = 64 if name == "table1" else int(shown[["height", "width"]].max(axis=None))
+    cell = largest + max(largest // 16, 1)
     sheet = np.full((cell * len(rows), cell * 8, 3), 255, np.uint8)
     for i, own in enumerate(rows):
         for j, (_, row) in enumerate(own.iterrows()):

@@ -120,11 +120,11 @@ def achievements(results: Results) -> Drawn:
 
 def tokenizer_training(results: Results) -> Drawn:
     curve = results.table("train_tokenizer/training")
-    figure, axes = panels(1, 2, (7, 2.6))
+    figure, axes = panels(1, 2, (7, 2.9))
     labels = {"psnr": "PSNR on unseen frames (dB)", "codes": "Codes in use there"}
     for panel, (name, label) in zip(axes[0], labels.items(), strict=True):
-        panel.plot(curve["updates"], curve[name], "." if len(curve) < 3 else "-", color=BLUE)
-        panel.set(xlabel="Updates", ylabel=label, title=_trend(curve[name].to_numpy()))
+        panel.plot(curve["updates"] / 1000, curve[name], "." if len(curve) < 3 else "-", color=BLUE)
+        panel.set(xlabel="Updates (thousands)", ylabel=label, title=_trend(curve[name].to_numpy()))
     return figure, curve
 
 

@@ -1,7 +1,7 @@
 """All models side by side."""
 
 from rlclaims.artifacts.results import Results
-from rlclaims.figures.colours import RED
+from rlclaims.figures.colours import GREY, RED
 from rlclaims.figures.style import Drawn, Exhibit, intervals, panels
 from rlclaims.studies.codebooks.model_params import NEGATIVE, POSITIVE
 from rlclaims.studies.codebooks.statements import bars
@@ -27,6 +27,7 @@ def models(results: Results) -> Drawn:
         intervals(panel, table.assign(label=names), "label", measure)
         for bar in bars(measure):
             panel.axvline(bar, color=RED, linestyle="--", linewidth=1)
+        panel.axvline(0, color=GREY, linewidth=0.5)
         panel.set(xlabel=label)
     return figure, table
 
