@@ -1,4 +1,4 @@
-"""Repeat K1 to K4 on a sample of frames, changing one open choice of the method at a time."""
+"""Repeat K1, K2 and K4 on a sample of frames, changing one open choice of the method at a time."""
 
 from functools import partial
 from pathlib import Path

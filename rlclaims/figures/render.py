@@ -32,9 +32,9 @@ def _write(
     study: str, exhibit: Exhibit, results: Results, folder: Path, params: Plot
 ) -> dict[str, Any]:
     use_style()
-    name, title, caption, draw, animate = exhibit
+    name, title, caption, draw, animate, scale = exhibit
     run, files = results.json("judge/run"), []
-    scale = run["studies"][study]["scale"]
+    scale = scale or run["studies"][study]["scale"]
     stamp = f"{run['profile']} profile, {scale}"
     figure, table = draw(results)
     if figure:

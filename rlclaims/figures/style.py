@@ -25,6 +25,7 @@ class Exhibit(NamedTuple):
     caption: str
     draw: Callable[[Results], Drawn]
     animate: Callable[[Results], list[Image]] | None = None  # the frames of a GIF beside it
+    scale: str = ""  # what it shows, if that is not what the study's scale says
 
 
 def use_style() -> None:

@@ -15,7 +15,7 @@ from rlclaims.studies.codebooks.tables import ModelResults
 from rlclaims.studies.record import Judgement, Sections
 from rlclaims.verdicts import CONTRADICTED, HOLDS, Claim
 
-SWEPT = ("K1", "K2", "K3", "K4")
+SWEPT = ("K1", "K2", "K4")  # a sample has too few crops in each episode and place for K3's null
 FEWER_CODES = ("K1", "K5", "K6")  # the claims on which the number of codes in use bears
 
 
@@ -28,7 +28,7 @@ def _evidence(own: ModelResults) -> Evidence:
 
 
 def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
-    """K1 to K4 by their rules alone, under each swept reading."""
+    """The swept claims by their rules alone, under each swept reading."""
     rows = [
         {"reading": reading}
         | {s.id: claims.plain(s, to_estimates(table)).verdict for s in STATEMENTS if s.id in SWEPT}

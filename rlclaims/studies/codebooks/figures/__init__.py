@@ -8,13 +8,20 @@ from rlclaims.figures.style import Drawn
 from rlclaims.studies.codebooks.figures import controls, galleries, health, models, paper
 from rlclaims.studies.codebooks.tables import ModelResults
 
+SCALES = dict.fromkeys((each.name for each in health.EXHIBITS), "the agent that plays") | {
+    "iris/tokenizer": "the published tokenizer's recipe",
+    "codebooks/hypotheses": "small tokenizers of our own",
+    "codebooks/sweep": "the judged model, on a small sample of frames and crops",
+    "codebooks/grounding": "the judged model, on a sample of frames",
+}
+
 
 def _of_judged(draw: Callable[[Results], Drawn], results: Results) -> Drawn:
     return draw(ModelResults(results))
 
 
 EXHIBITS = [
-    exhibit._replace(draw=partial(_of_judged, exhibit.draw))
+    exhibit._replace(draw=partial(_of_judged, exhibit.draw), scale=SCALES.get(exhibit.name, ""))
     for module in (models, galleries, paper, controls, health)
     for exhibit in module.EXHIBITS
 ]

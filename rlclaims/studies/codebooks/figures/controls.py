@@ -24,8 +24,6 @@ SWEPT = {
     "zero_share": ("K1", "Share of zero maps"),
     "map_correlation_gap": ("K2", "Map correlation,\nwithin − between"),
     "map_correlation_trend": ("K2", "Its trend with frequency"),
-    "median_excess": ("K3", "Median excess"),
-    "consistent_codes": ("K3", "Consistent codes"),
     "clustered_codes": ("K4", "Clustered codes"),
 }
 
@@ -154,7 +152,7 @@ def hypotheses(results: Results) -> Drawn:
 
 def sweep(results: Results) -> Drawn:
     table, verdicts = results.table("sweep/readings"), results.table("judge/sensitivity")
-    figure, axes = panels(1, len(SWEPT), (13, 1.4 + 0.24 * len(verdicts)), sharey=True)
+    figure, axes = panels(1, len(SWEPT), (10, 1.4 + 0.24 * len(verdicts)), sharey=True)
     for panel, (name, (claim, label)) in zip(axes[0], SWEPT.items(), strict=True):
         intervals(panel, table[table["name"] == name], "reading")
         for bar in bars(name):
@@ -221,7 +219,7 @@ EXHIBITS = [
     Exhibit(
         "codebooks/sweep",
         "Sensitivity to our reading",
-        "K1 to K4 on a sample of frames with smaller crops, changing one choice at a time. "
+        "K1, K2 and K4 on a sample of frames with smaller crops, changing one choice at a time. "
         "Dashed lines are the rules' bars. Compare rows with each other, not with the full study.",
         sweep,
     ),
