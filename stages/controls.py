@@ -15,7 +15,7 @@ from rlclaims.pipeline.stage import Stage, run_stage
 from rlclaims.studies.codebooks.controls.hypotheses import hypotheses, score_variant
 from rlclaims.studies.codebooks.controls.params import VARIANTS, TrainControls
 from rlclaims.studies.codebooks.controls.variants import build
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.method.crops import subsample
 from rlclaims.studies.codebooks.params import Controls
 

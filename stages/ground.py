@@ -16,10 +16,10 @@ from rlclaims.stats import estimate
 from rlclaims.studies.codebooks import models
 from rlclaims.studies.codebooks.card import read_card
 from rlclaims.studies.codebooks.grounding.baselines import baselines
-from rlclaims.studies.codebooks.grounding.concepts import Truth
 from rlclaims.studies.codebooks.grounding.meaning import meaning
 from rlclaims.studies.codebooks.grounding.own_code import own_code
 from rlclaims.studies.codebooks.grounding.probes import check_sanity, intervene
+from rlclaims.studies.codebooks.grounding.truth import Tokenized, Truth
 from rlclaims.studies.codebooks.method.crops import subsample
 from rlclaims.studies.codebooks.params import Ground
 
@@ -32,21 +32,19 @@ def main(run: Stage) -> None:
     truth, frames_at = Truth(*map(stored.column, Truth._fields)), partial(stored.gather, "frames")
     scores = read_arrays(SCORES / run.key / f"{card.readings[0]}.npz", "resamples")
 
-    def sample(size: int) -> tuple[np.ndarray, np.ndarray, Truth]:
+    def sample(size: int) -> Tokenized:
         rows = subsample(len(tokens), size, np.random.default_rng(params.seed))
-        return frames_at(rows), tokens[rows], truth.at(rows)
+        return Tokenized(frames_at(rows), tokens[rows], truth.at(rows), shape, weights)
 
     found = meaning(tokens, truth, shape, scores, weights, params.min_support)
-    replicates = own_code(tokenizer, *sample(params.decoded_frames), shape, weights)
+    replicates = own_code(tokenizer, sample(params.decoded_frames))
     changes, swaps = intervene(tokenizer, tokens, truth, shape, frames_at, weights, params)
     estimates = found.estimates | {name: estimate(each) for name, each in replicates.items()}
     tables = found.tables | {"estimates": estimates_table(estimates), "interventions": changes}
     if not card.is_control:  # which has no encoder to randomize
         cam = run.params(GradCam)
-        tables["sanity"] = check_sanity(
-            tokenizer, *sample(params.frames), shape, weights, cam, params
-        )
-        tables["f1"] = baselines(tokenizer, *sample(params.baseline_frames), shape, weights, params)
+        tables["sanity"] = check_sanity(tokenizer, sample(params.frames), cam, params)
+        tables["f1"] = baselines(tokenizer, sample(params.baseline_frames), params)
     write_results(f"ground/{run.key}", **tables)
     write_arrays(run.results / "examples.npz", "examples", {"swaps": swaps})
     write_arrays(run.results / "replicates.npz", "examples", replicates)

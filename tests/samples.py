@@ -14,7 +14,7 @@ from rlclaims.iris.play import Blind
 from rlclaims.iris.tokenizer import Tokenizer
 from rlclaims.studies.codebooks import episodes
 from rlclaims.studies.codebooks.grounding import sanity
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.consistency import consistency
 from tests.profiles import sections

@@ -25,9 +25,9 @@ from rlclaims.stats import Estimate, estimate, resampling_weights
 from rlclaims.studies.codebooks import episodes as play
 from rlclaims.studies.codebooks import models
 from rlclaims.studies.codebooks.comparison import models_table
-from rlclaims.studies.codebooks.grounding.concepts import Truth
 from rlclaims.studies.codebooks.grounding.meaning import usage
 from rlclaims.studies.codebooks.grounding.own_code import own_code
+from rlclaims.studies.codebooks.grounding.truth import Tokenized, Truth
 from rlclaims.studies.codebooks.method.analysis import counted
 from rlclaims.studies.codebooks.method.cells import own_cells
 from rlclaims.studies.codebooks.method.crops import cut, subsample
@@ -102,7 +102,8 @@ def audit(
                 studied[name] = models.control(name, frames.__getitem__, truth.episode)
             tokenizer = studied[name] if name in studied else published_tokenizer()
             tokens, shape = encode(tokenizer, frames), check_tokenizer(tokenizer)
-            own = own_code(tokenizer, frames[rows], tokens[rows], truth.at(rows), shape, weights)
+            decoded = Tokenized(frames[rows], tokens[rows], truth.at(rows), shape, weights)
+            own = own_code(tokenizer, decoded)
             found = usage(tokens, truth, shape, weights) | {k: estimate(v) for k, v in own.items()}
             if crops:
                 sample = Sample(frames, tokens, truth.episode)

@@ -11,9 +11,9 @@ from rlclaims.envs.screen import TILES
 from rlclaims.stats import estimate, resampling_weights
 from rlclaims.studies.codebooks import claims
 from rlclaims.studies.codebooks.controls.patches import PatchTokenizer, Scrambled
-from rlclaims.studies.codebooks.grounding.concepts import Truth
 from rlclaims.studies.codebooks.grounding.meaning import meaning
 from rlclaims.studies.codebooks.grounding.own_code import common_classes, own_code
+from rlclaims.studies.codebooks.grounding.truth import Tokenized, Truth
 from rlclaims.studies.codebooks.statements import STATEMENTS
 
 EPISODES, STEPS, SHADES = 24, 120, 20
@@ -45,7 +45,7 @@ def judged(tokenizer, episodes=EPISODES):
     )
     tokens, shape = encode(tokenizer, frames), check_tokenizer(tokenizer)
     found = meaning(tokens, truth, shape, {}, weights, 30).estimates
-    replicates = own_code(tokenizer, frames, tokens, truth, shape, weights)
+    replicates = own_code(tokenizer, Tokenized(frames, tokens, truth, shape, weights))
     found |= {name: estimate(each) for name, each in replicates.items()}
     return found, [claims.judge(stated, claims.Evidence({}, found)) for stated in (K10, K12)]
 

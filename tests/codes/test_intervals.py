@@ -10,7 +10,8 @@ import pytest
 
 from rlclaims.codes.protocol import Shape
 from rlclaims.stats import resampling_weights
-from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
+from rlclaims.studies.codebooks.grounding.concepts import Grounding
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.method.frequency import frequency
 from rlclaims.studies.codebooks.method.measures import measure
 from rlclaims.studies.codebooks.method.occurrences import Occurrences

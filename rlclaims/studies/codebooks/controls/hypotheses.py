@@ -8,7 +8,7 @@ from rlclaims.envs.screen import TILES
 from rlclaims.iris.health import psnr
 from rlclaims.stats import Estimate, estimate, held_out
 from rlclaims.studies.codebooks.grounding import readout
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Truth
 
 
 def score_variant(

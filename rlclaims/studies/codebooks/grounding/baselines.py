@@ -3,27 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from rlclaims.codes.protocol import CodeTokenizer, Shape, check_tokenizer, encode
+from rlclaims.codes.protocol import CodeTokenizer, check_tokenizer, encode
 from rlclaims.envs.screen import UNIT
 from rlclaims.stats import held_out
 from rlclaims.studies.codebooks.controls.patches import fit_patches
 from rlclaims.studies.codebooks.grounding import readout, sanity
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Tokenized
 from rlclaims.studies.codebooks.params import Ground
 
 FITTED_FRAMES = 500  # about as many give a baseline its codes
 
 
-def baselines(
-    tokenizer: CodeTokenizer,
-    frames: np.ndarray,
-    tokens: np.ndarray,
-    truth: Truth,
-    shape: Shape,
-    weights: np.ndarray,
-    params: Ground,
-) -> pd.DataFrame:
+def baselines(tokenizer: CodeTokenizer, sample: Tokenized, params: Ground) -> pd.DataFrame:
     """The F1 of each tile class for the model and for each baseline, all on these frames."""
+    frames, tokens, truth, shape, weights = sample
     fitted = frames[~held_out(truth.episode)]
     fitted = fitted[:: 1 + len(fitted) // FITTED_FRAMES]
     tiles = fit_patches(fitted, UNIT, params.tile_codes)

@@ -17,9 +17,8 @@ def capture(grounding: Grounding, name: str) -> dict[str, Estimate]:
     """
     family = np.flatnonzero(np.char.startswith(CONCEPTS, name))
     supported = np.flatnonzero(grounding.supported & grounding.held_episodes.astype(bool))
-    shown = grounding.hits[..., family].any(axis=(1, 2)).sum()
     found = [estimate([np.nan])] * len(MEASURES)
-    if len(supported) and shown >= FEWEST_EPISODES:
+    if len(supported) and grounding.episodes_showing(family) >= FEWEST_EPISODES:
         found = [*_best_candidate(grounding, family), _reach(grounding, supported, family)]
     return {f"{name}_{measure}": each for measure, each in zip(MEASURES, found, strict=True)}
 

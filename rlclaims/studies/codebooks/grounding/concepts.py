@@ -6,14 +6,15 @@ code's mean share, and recall is its part of all of the concept's shares.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import ITEMS, TILES, covering_tokens
 from rlclaims.stats import Estimate, estimate, held_out, ratio
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.method.intervals import extreme
 from rlclaims.studies.codebooks.thresholds import FEWEST_EPISODES, PRECISE, UNIQUE
 
@@ -21,33 +22,28 @@ CONCEPTS = np.array([*TILES, *(f"inventory_{item}" for item in ITEMS)])
 SHOWN_CONCEPTS = 4  # for each code, in the explorer
 
 
-class Truth(NamedTuple):
-    tiles: np.ndarray  # (frames, 7, 9)
-    inventory: np.ndarray  # (frames, 16)
-    episode: np.ndarray  # (frames,)
-
-    def at(self, rows: np.ndarray) -> "Truth":
-        return Truth(*(column[rows] for column in self))
-
-
 def tally(
     keys: np.ndarray, size: int, truth: Truth, frames: np.ndarray, grid: tuple[int, int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """For keys (frames, positions) in `frames`: summed shares (size, concepts), and counts."""
-    keys, width = keys[frames].astype(np.int64), len(CONCEPTS)
-    tile_at, slot_at = covering_tokens(grid)
-    tiles = keys[:, tile_at] * width + truth.tiles[frames].reshape(-1, len(tile_at))
-    shares = np.broadcast_to(1 / np.bincount(tile_at)[tile_at], tiles.shape)
-    items = keys[:, slot_at] * width + np.arange(len(TILES), width)
-    hits = np.bincount(tiles.ravel(), shares.ravel(), size * width)
-    hits = hits + np.bincount(items[truth.inventory[frames] > 0], minlength=size * width)
-    return hits.reshape(size, width), np.bincount(keys.ravel(), minlength=size)
+) -> tuple[sparse.coo_array, np.ndarray]:
+    """For keys (frames, positions) in `frames`: summed shares (size, concepts), and counts.
+
+    The shares are sparse, since there may be 65,536 codes in each episode and position.
+    """
+    keys, (tile_at, slot_at) = keys[frames].astype(np.int64), covering_tokens(grid)
+    tiles, (frame, item) = truth.tiles[frames], truth.inventory[frames].nonzero()
+    shares = np.tile(1 / np.bincount(tile_at)[tile_at], len(keys))
+    rows = np.concatenate([keys[:, tile_at].ravel(), keys[frame, slot_at[item]]])
+    columns = np.concatenate([tiles.ravel(), len(TILES) + item])
+    entries = np.append(shares, np.ones(len(item))), (rows, columns)
+    hits = sparse.coo_array(entries, shape=(size, len(CONCEPTS)))
+    hits.sum_duplicates()
+    return hits, np.bincount(keys.ravel(), minlength=size)
 
 
-def score_table(hits: np.ndarray, counts: np.ndarray) -> pd.DataFrame:
+def score_table(hits: sparse.coo_array, counts: np.ndarray) -> pd.DataFrame:
     """Precision, recall and IoU of each key, for each concept that it ever meets."""
-    key, concept = hits.nonzero()
-    hit, total = hits[key, concept], hits.sum(axis=0)[concept]
+    key, concept = hits.coords
+    hit, total = hits.data, hits.sum(axis=0)[concept]
     return pd.DataFrame(
         {
             "key": key,
@@ -72,51 +68,62 @@ class Grounding:
 
     def __post_init__(self) -> None:
         codes, positions = self.shape.codes, self.tokens.shape[1]
-        held, episodes = held_out(self.truth.episode), self.weights.shape[1]
+        self._held, episodes = held_out(self.truth.episode), self.weights.shape[1]
         place = np.broadcast_to(np.arange(positions), self.tokens.shape)
-        placed = self.tokens.astype(np.int64) * positions + place
+        self._placed = self.tokens.astype(np.int64) * positions + place
 
-        hits, counts = self._tally(placed, codes * positions, ~held)
-        hits, counts = hits.reshape(codes, positions, -1), counts.reshape(codes, positions)
-        self.prior = hits.sum(axis=0) / counts.sum(axis=0)[:, None]  # (positions, concepts)
-        support = counts.sum(axis=1, keepdims=True)
-        self.supported = support[:, 0] >= self.min_support
-        self.fit_precision = hits.sum(axis=1) / support.clip(1)
-        self.fit_gain = self.fit_precision - counts @ self.prior / support.clip(1)
+        hits, counts = self._tally(place, positions, ~self._held)
+        self.prior = hits.toarray() / counts[:, None]  # (positions, concepts)
+        hits, counts = self._tally(self.tokens, codes, ~self._held)
+        places = np.bincount(self._placed[~self._held].ravel(), minlength=codes * positions)
+        self.supported, support = counts >= self.min_support, counts.clip(1)[:, None]
+        self.fit_precision = hits.toarray() / support
+        self.fit_gain = self.fit_precision - places.reshape(codes, -1) @ self.prior / support
         self.fit_margin = np.minimum(self.fit_precision - PRECISE, self.fit_gain)  # to K10's bars
         self.fit_margin[~self.supported] = -np.inf
 
-        self.at_position = self._tally(placed, codes * positions, held)
         # Held-out episodes are the odd ones, so halving numbers them from 0.
-        keys = (self.truth.episode[:, None].astype(np.int64) // 2) * codes + self.tokens
+        half = np.broadcast_to(self.truth.episode[:, None].astype(np.int64) // 2, place.shape)
         halves, self.held_weights = episodes // 2, self.weights[:, held_out(np.arange(episodes))]
-        self.hits = self._tally(keys, halves * codes, held)[0].reshape(halves, codes, -1)
-        places = np.bincount(
-            (keys * positions + place)[held].ravel(), minlength=halves * codes * positions
+        hits, counts = self._tally(half * codes + self.tokens, halves * codes, self._held)
+        self._hits = hits.reshape(halves, codes * len(CONCEPTS)).tocsc()
+        self._counts = counts.reshape(halves, codes)
+        where = half[self._held].ravel(), self._placed[self._held].ravel()
+        self._places = sparse.csc_array(
+            (np.ones(len(where[0])), where), shape=(halves, codes * positions)
         )
-        self.places = places.reshape(halves, codes, positions)
-        self.held_episodes = self.places.any(axis=2).sum(axis=0)  # of each code
+        self.held_episodes = np.count_nonzero(self._counts, axis=0)  # of each code
 
     def _tally(
         self, keys: np.ndarray, size: int, frames: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> tuple[sparse.coo_array, np.ndarray]:
         return tally(keys, size, self.truth, frames, self.shape.grid)
+
+    def _hits_of(self, concept: int) -> sparse.csc_array:
+        """(held-out episodes, codes)."""
+        return self._hits[:, concept :: len(CONCEPTS)]
+
+    def episodes_showing(self, concepts: np.ndarray) -> int:
+        """The held-out ones that show any of them."""
+        return np.count_nonzero(sum(self._hits_of(concept).sum(axis=1) for concept in concepts))
 
     def precision(self, code: np.ndarray, concept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(resamples, pairs), twice: the code's own, and what its positions alone would give."""
-        places = self.places[:, code]
-        counts = self.held_weights @ places.sum(axis=2)
-        expected = np.einsum("ekp,pk->ek", places, self.prior[:, concept])
-        own, alone = (
-            ratio(self.held_weights @ h, counts) for h in (self.hits[:, code, concept], expected)
+        hits, positions = self._hits[:, code * len(CONCEPTS) + concept].toarray(), len(self.prior)
+        expected = sum(
+            self._places[:, code * positions + position].toarray() * prior[concept]
+            for position, prior in enumerate(self.prior)
         )
+        counts = self.held_weights @ self._counts[:, code]
+        own, alone = (ratio(self.held_weights @ each, counts) for each in (hits, expected))
         return own, alone
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Held-out scores of each code, and of each code at each position."""
-        by_code = score_table(self.hits.sum(axis=0), self.places.sum(axis=(0, 2)))
-        placed = score_table(*self.at_position)
-        code, position = np.divmod(placed.pop("key"), self.tokens.shape[1])
+        codes, positions = self.shape.codes, len(self.prior)
+        by_code = score_table(*self._tally(self.tokens, codes, self._held))
+        placed = score_table(*self._tally(self._placed, codes * positions, self._held))
+        code, position = np.divmod(placed.pop("key"), positions)
         placed.insert(0, "position", position)
         placed.insert(0, "code", code)
         return by_code.rename(columns={"key": "code"}), placed
@@ -126,13 +133,19 @@ class Grounding:
 
         That concept is its `clear` meaning only if it passes K10's bars on the held-out episodes.
         """
-        code, concept = np.arange(self.shape.codes), self.fit_gain.argmax(axis=1)
-        own, alone = (np.where(self.supported, p, np.nan) for p in self.precision(code, concept))
-        precision, gain = (np.array([estimate(c).low for c in v.T]) for v in (own, own - alone))
-        clear = (precision > PRECISE) & (gain > 0) & (self.held_episodes >= FEWEST_EPISODES)
-        names = np.where(self.supported, CONCEPTS[concept], "")
-        table = {"code": code, "concept": names, "precision": own[0], "gain": (own - alone)[0]}
-        return pd.DataFrame(table | {"clear": clear}), own - alone
+        code = np.flatnonzero(self.supported)
+        concept = self.fit_gain[code].argmax(axis=1)
+        own, alone = self.precision(code, concept)
+        table = pd.DataFrame({"concept": CONCEPTS[concept]}, code)
+        for name, values in ("precision", own), ("gain", own - alone):
+            table[name] = values[0]
+            table[f"{name}_low"] = np.array([estimate(column).low for column in values.T])
+        table = table.reindex(pd.RangeIndex(self.shape.codes, name="code")).reset_index()
+        table["held_out_episodes"] = self.held_episodes
+        clears = (table["precision_low"] > PRECISE) & (table["gain_low"] > 0)
+        gains = np.full((len(own), self.shape.codes), np.nan)
+        gains[:, code] = own - alone
+        return table.assign(clear=clears & (self.held_episodes >= FEWEST_EPISODES)), gains
 
     def best_codes(self) -> pd.DataFrame:
         """For each concept, the supported code that came nearest to K10's bar on the first half."""
@@ -150,8 +163,9 @@ class Grounding:
 
     def top_recall(self) -> np.ndarray:
         """(resamples, concepts): the highest recall of any one code."""
-        totals = (self.held_weights @ hits for hits in np.moveaxis(self.hits, 2, 0).copy())
-        return np.array([ratio(hits.max(axis=1), hits.sum(axis=1)) for hits in totals]).T
+        met = (hits[:, hits.sum(axis=0) > 0] for hits in map(self._hits_of, range(len(CONCEPTS))))
+        totals = (self.held_weights @ hits for hits in met)
+        return np.array([ratio(hits.max(1, initial=0), hits.sum(1)) for hits in totals]).T
 
     def shared_classes(self, predicted: np.ndarray) -> Estimate:
         """K11: the share of the `predicted` tile classes that no one code has to itself."""
@@ -159,9 +173,8 @@ class Grounding:
         return extreme(ratio((recalls <= UNIQUE).sum(axis=1), np.isfinite(recalls).sum(axis=1)), 1)
 
 
-def top_concepts(by_code: pd.DataFrame) -> pd.DataFrame:
-    return (
-        by_code.sort_values(["code", "iou"], ascending=[True, False])
-        .groupby("code")
-        .head(SHOWN_CONCEPTS)
-    )
+def top_concepts(by_code: pd.DataFrame, meanings: pd.DataFrame) -> pd.DataFrame:
+    """Each code's most precise concepts, after its best one."""
+    best = by_code["concept"] == by_code["code"].map(meanings.set_index("code")["concept"])
+    order = np.lexsort((-by_code["precision"], ~best, by_code["code"]))
+    return by_code.iloc[order].groupby("code").head(SHOWN_CONCEPTS)

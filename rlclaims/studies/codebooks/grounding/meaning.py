@@ -10,7 +10,8 @@ from rlclaims.iris.health import codes_used
 from rlclaims.stats import Estimate, estimate, held_out, rank_correlation
 from rlclaims.studies.codebooks.grounding import concepts, readout
 from rlclaims.studies.codebooks.grounding.capture import capture
-from rlclaims.studies.codebooks.grounding.concepts import Grounding, Truth
+from rlclaims.studies.codebooks.grounding.concepts import Grounding
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.method.intervals import extreme, support
 from rlclaims.studies.codebooks.thresholds import K10_CONCEPTS
 
@@ -51,6 +52,6 @@ def meaning(
     tables = {
         "best_codes": grounding.best_codes(),
         "meanings": meanings,
-        "concepts": concepts.top_concepts(by_code),
+        "concepts": concepts.top_concepts(by_code, meanings),
     }
     return Meaning(estimates, tables, {"codes": by_code, "codes_at_positions": by_position})

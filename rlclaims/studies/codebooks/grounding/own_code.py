@@ -10,8 +10,8 @@ from rlclaims.iris.quantizer import nearest
 from rlclaims.stats import held_out, ratio
 from rlclaims.studies.codebooks.controls.patches import k_means
 from rlclaims.studies.codebooks.grounding import readout
-from rlclaims.studies.codebooks.grounding.concepts import Truth
 from rlclaims.studies.codebooks.grounding.interventions import by_tile
+from rlclaims.studies.codebooks.grounding.truth import Tokenized, Truth
 from rlclaims.studies.codebooks.method.crops import subsample
 from rlclaims.studies.codebooks.thresholds import FEWEST_EPISODES, PREDICTED
 
@@ -49,15 +49,9 @@ def common_classes(truth: Truth) -> np.ndarray:
     return np.minimum(shown[held].sum(0), shown[~held].sum(0)) >= FEWEST_EPISODES
 
 
-def own_code(
-    tokenizer: CodeTokenizer,
-    frames: np.ndarray,
-    tokens: np.ndarray,
-    truth: Truth,
-    shape: Shape,
-    weights: np.ndarray,
-) -> dict[str, np.ndarray]:
+def own_code(tokenizer: CodeTokenizer, sample: Tokenized) -> dict[str, np.ndarray]:
     """Under each resample, on the odd episodes: the share, its three macro-F1s, and the PSNR."""
+    frames, tokens, truth, shape, weights = sample
     held, reconstructions = held_out(truth.episode), reconstruct(tokenizer, frames, tokens, shape)
     own = readout.own_codes(tokens, shape)
     readers = {

@@ -8,7 +8,7 @@ from rlclaims.codes.protocol import CodeTokenizer, Shape
 from rlclaims.stats import Estimate, estimate, pooled_mean
 from rlclaims.studies.codebooks.frames import FramesAt
 from rlclaims.studies.codebooks.grounding import interventions, sanity
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Tokenized, Truth
 from rlclaims.studies.codebooks.method.crops import subsample
 from rlclaims.studies.codebooks.params import Ground
 
@@ -21,15 +21,9 @@ def means_table(
 
 
 def check_sanity(
-    tokenizer: CodeTokenizer,
-    frames: np.ndarray,
-    tokens: np.ndarray,
-    truth: Truth,
-    shape: Shape,
-    weights: np.ndarray,
-    cam: GradCam,
-    params: Ground,
+    tokenizer: CodeTokenizer, sample: Tokenized, cam: GradCam, params: Ground
 ) -> pd.DataFrame:
+    frames, tokens, truth, shape, weights = sample
     checks = sanity.check_maps(tokenizer, frames, tokens, shape, cam, params.seed)
     return means_table(checks, truth.episode, weights)
 

@@ -6,7 +6,7 @@ import pandas as pd
 from rlclaims.codes.protocol import Shape
 from rlclaims.envs.screen import TILES, covering_tokens
 from rlclaims.stats import Estimate, estimate, held_out, ratio
-from rlclaims.studies.codebooks.grounding.concepts import Truth
+from rlclaims.studies.codebooks.grounding.truth import Truth
 from rlclaims.studies.codebooks.thresholds import PREDICTED
 
 CLASSES = len(TILES)

@@ -25,9 +25,11 @@ def consistency(
 
     The sum of the vectors and the sum of the unit vectors are enough, so embeddings stream by.
     """
+    scores = np.full(groups, np.nan)
     if not len(rows):
-        return np.full(groups, np.nan)
-    sums = np.zeros((2, groups, embeddings_at(rows[:1]).shape[1]))
+        return scores
+    present, group, counts = np.unique(group, return_inverse=True, return_counts=True)
+    sums = np.zeros((2, len(present), embeddings_at(rows[:1]).shape[1]))
     for start in range(0, len(rows), AT_ONCE):
         vectors, members = (
             embeddings_at(rows[start : start + AT_ONCE]),
@@ -35,9 +37,9 @@ def consistency(
         )
         for total, scale in zip(sums, (np.ones(len(vectors)), 1 / lengths(vectors)), strict=True):
             entries = scale, (members, np.arange(len(members)))
-            total += sparse.csr_array(entries, shape=(groups, len(members))) @ vectors
-    counts = np.bincount(group, minlength=groups)
-    return ratio((sums[0] * sums[1]).sum(axis=1), counts * np.linalg.norm(sums[0], axis=1))
+            total += sparse.csr_array(entries, shape=(len(present), len(members))) @ vectors
+    scores[present] = ratio(np.vecdot(*sums), counts * lengths(sums[0]))
+    return scores
 
 
 def random_baseline(

@@ -1,5 +1,7 @@
 """How often codes occur together (Appendix C)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -8,25 +10,29 @@ from rlclaims.stats import ratio
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
 
 PARTNERS = 3
+CODES_AT_ONCE = 1024  # whose pairs are in memory
 
 
-def top_pairs(presence: sparse.csc_array, count: int | None) -> pd.DataFrame:
-    """Pairs by their rate: frames with both ÷ the mean of the frames with each.
+def _rates(presence: sparse.csc_array) -> Iterator[pd.DataFrame]:
+    """Every pair that meets, both ways round, for a few `first` codes at a time.
 
-    `chance` is the rate if the two codes fell on frames independently.
+    A rate is the frames with both ÷ the mean of the frames with each. `chance` is the rate if the
+    two codes fell on frames independently.
     """
-    alone = presence.sum(axis=0).astype(np.float64)
-    both = sparse.triu(presence.T @ presence, k=1).tocoo()
-    mean = (alone[both.row] + alone[both.col]) / 2
-    pairs = pd.DataFrame(
-        {
-            "first": both.row,
-            "second": both.col,
-            "frames": both.data,
-            "rate": both.data / mean,
-            "chance": alone[both.row] * alone[both.col] / presence.shape[0] / mean,
-        }
-    )
+    alone, by_frame = presence.sum(axis=0).astype(np.float64), presence.tocsr()
+    for start in range(0, max(len(alone), 1), CODES_AT_ONCE):
+        both = (presence[:, start : start + CODES_AT_ONCE].T @ by_frame).tocoo()
+        first, second = start + both.row, both.col
+        mean = (alone[first] + alone[second]) / 2
+        chance = alone[first] * alone[second] / presence.shape[0] / mean
+        columns = {"frames": both.data, "rate": both.data / mean, "chance": chance}
+        yield pd.DataFrame({"first": first, "second": second} | columns)[first != second]
+
+
+def top_pairs(presence: sparse.csc_array, count: int) -> pd.DataFrame:
+    """Those of the highest rates, each once."""
+    once = (pairs[pairs["first"] < pairs["second"]] for pairs in _rates(presence))
+    pairs = pd.concat(some.nlargest(count, "rate", keep="all") for some in once)
     order = ["rate", "frames", "first", "second"]
     return pairs.sort_values(order, ascending=[False, False, True, True], ignore_index=True)[:count]
 
@@ -49,17 +55,15 @@ def resampled_rates(
 
 def partners(occurrences: Occurrences) -> pd.DataFrame:
     """Each code's highest rates."""
-    found = top_pairs(occurrences.presence, None)
-    sides = [
-        found.rename(columns={a: "code", b: "partner"})
-        for a, b in (("first", "second"), ("second", "first"))
-    ]
-    both = pd.concat(sides).sort_values(["code", "rate", "partner"], ascending=[True, False, True])
-    return both.groupby("code").head(PARTNERS)[["code", "partner", "rate", "frames"]]
+    order = {"by": ["first", "rate", "second"], "ascending": [True, False, True]}
+    ranked = (pairs.sort_values(**order) for pairs in _rates(occurrences.presence))
+    found = pd.concat(pairs.groupby("first").head(PARTNERS) for pairs in ranked)
+    found = found.rename(columns={"first": "code", "second": "partner"})
+    return found[["code", "partner", "rate", "frames"]]
 
 
 def rate_matrix(occurrences: Occurrences, pairs: pd.DataFrame) -> pd.DataFrame:
     """Figure 4: the rates among all the codes of the top pairs."""
     codes = np.unique(pairs[["first", "second"]]).astype(int)
-    rates = top_pairs(occurrences.presence[:, codes], None)
+    rates = top_pairs(occurrences.presence[:, codes], len(codes) ** 2)
     return rates.assign(first=codes[rates["first"]], second=codes[rates["second"]])

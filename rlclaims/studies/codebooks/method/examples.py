@@ -11,7 +11,7 @@ from rlclaims.studies.codebooks.thresholds import SHOWN_PAIRS, TOP
 
 PER_ROW = 8
 PER_CODE = 6
-EXPLORER_FRAMES = 1000
+EXPLORER_FRAMES = 400
 COLUMNS = ["table", "row", "label", "code", "frame", "position", *BOX]
 
 
