@@ -17,11 +17,12 @@ RECORD = """
 import pathlib
 from rlclaims.pipeline.tracking import Tracker
 tracker = Tracker({})
-run = tracker.start("cer", "stage", dict.fromkeys(map(str, range(200))))
+run = tracker.start("cer", "stage", dict.fromkeys(map(str, range(200))), "")
 for step in range(36):
     tracker.log(run, [(step, dict.fromkeys("abcdefghij", 1.0))])
 for child in range(16):
-    tracker.log(tracker.start("cer", "child", {}, run), [(s, {"return": 1.0}) for s in range(50)])
+    curve = [(step, {"return": 1.0}) for step in range(50)]
+    tracker.log(tracker.start("cer", "child", {}, "", run), curve)
 tracker.attach_folder(run, pathlib.Path("reports/codebooks"))
 tracker.end("FINISHED")
 assert tracker.working

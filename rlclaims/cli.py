@@ -90,6 +90,7 @@ def run(
     with running.exclusive():
         workspace.refresh()
         running.repro(stages or [])
+        running.record_missing(stages or [])
     if not stages or "report" in stages:
         from rlclaims.report.scorecard import print_scorecard
 
@@ -113,7 +114,7 @@ def verify(
 @app.command()
 def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
     """Open this workspace's runs in MLflow, on loopback."""
-    from rlclaims.pipeline.tracking import serve
+    from rlclaims.pipeline.ui import serve
 
     serve(port)
 

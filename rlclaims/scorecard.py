@@ -29,7 +29,9 @@ def write_scorecard(reports: Path, studies: Sequence[Study], sections: Sections)
             "heading": study.heading,
             "paper": study.paper._asdict() | {"link": study.paper.link},
             "scale": found.scale,
+            "ran": found.ran or f"We ran {found.scale}.",
             "summary": found.summary if tested else UNTESTED,
+            "glossary": study.glossary,
             "main_figures": study.main_figures,
             "metrics": list(found.metrics),
         }

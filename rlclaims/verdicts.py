@@ -15,6 +15,7 @@ HOLDS, CONTRADICTED, INCONCLUSIVE, NOT_TESTED = (
     "not tested",
 )
 ALPHA = 0.05
+TOO_SMALL = "this run is too small to test the claim"
 UNDEFINED = Estimate(nan, nan, nan)
 
 
@@ -150,6 +151,24 @@ class Claim:
     def verdict(self) -> str:
         return self._imposed or combine(self.part_verdicts)
 
+    def _because(self, part: Part, verdict: str) -> str:
+        """Why the part has its verdict, in words that agree with the rule shown beside it."""
+        if reason := self.untested or self.unsettled or part.untested or part.unsettled:
+            return reason
+        if isnan(part.interval(ALPHA).value):
+            return "it is undefined"
+        if verdict == HOLDS:
+            return f"the whole interval is {part.rule.needs}"
+        if verdict == CONTRADICTED and part.rule.refuted_below is None:
+            return "the whole interval is outside what it needs"
+        if verdict == CONTRADICTED:
+            return f"it does not hold, and the whole interval is under {part.rule.refuted_below:g}"
+        if part.verdict() == CONTRADICTED:
+            return (
+                f"the wider interval that a claim of {len(self.parts)} parts needs leaves it open"
+            )
+        return "the interval leaves it open"
+
     def _correction_notes(self) -> list[str]:
         """One for each part whose 95% interval, which is the one shown, would contradict it."""
         return [
@@ -169,6 +188,7 @@ class Claim:
                 "verdict": verdict if tested else NOT_TESTED,
                 "area": part.area,
                 "finding": part.finding(),
+                "because": self._because(part, verdict) if tested else TOO_SMALL,
             }
             for part, verdict in zip(self.parts, self.part_verdicts, strict=True)
         ]
@@ -188,7 +208,7 @@ class Claim:
             "interval": None if isnan(lead["value"]) else [lead["low"], lead["high"]],
             "scale": self.scale,
             "verdict": self.verdict if tested else NOT_TESTED,
-            "finding": finding if tested else "This run is too small to test the claim.",
+            "finding": finding if tested else sentence(TOO_SMALL),
             "evidence": self.evidence,
             "parts": parts,
             "notes": [*self.notes, *self._correction_notes()] if tested else [],

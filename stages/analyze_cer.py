@@ -14,12 +14,6 @@ def main(run: Stage) -> None:
         lambda name, arm: read_arrays(replay_runs(*arm.file_key(name)), "runs"),
     )
     write_results("analyze_cer", **tables)
-    summary = tables["summary"].set_index(analysis.KEYS).drop(columns="exploratory")
-    for keys, curve in tables["curves"].query("reading == 'literal'").groupby(analysis.KEYS):
-        settings = run.settings | dict(zip(analysis.KEYS, keys, strict=True))
-        child = run.tracker.start("cer", " ".join(keys[1:]), settings, parent=run.run)
-        steps = [(row.episode, {"return": row.value}) for row in curve.itertuples()]
-        run.tracker.log(child, [*steps, (0, summary.loc[keys].to_dict())])
 
 
 if __name__ == "__main__":

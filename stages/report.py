@@ -3,7 +3,7 @@
 from rlclaims.artifacts.layout import REPORTS
 from rlclaims.pipeline.prepare import VERSIONS
 from rlclaims.pipeline.stage import Stage, run_stage
-from rlclaims.pipeline.summary import record_summaries
+from rlclaims.pipeline.summary import record_summary
 from rlclaims.pipeline.workspace import profile_settings
 from rlclaims.report.page import write_report
 from rlclaims.studies.registry import STUDIES
@@ -13,7 +13,8 @@ def main(run: Stage) -> None:
     with run.reports() as draft:
         paper = profile_settings("paper")
         write_report(STUDIES, REPORTS, draft, run.settings, paper, VERSIONS.read_text())
-    record_summaries(run.tracker, REPORTS, run.settings)
+    for study in STUDIES:
+        record_summary(run.tracker, study.name, run.settings)
 
 
 if __name__ == "__main__":

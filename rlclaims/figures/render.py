@@ -1,18 +1,17 @@
 """Writing every exhibit: PNG and PDF for a figure, CSV and LaTeX for its data."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from joblib import Parallel, delayed
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from rlclaims.artifacts.files import writing
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import write_table
+from rlclaims.figures.latex import latex
 from rlclaims.figures.params import Plot
 from rlclaims.figures.style import Exhibit, use_style
 from rlclaims.studies.record import Study
@@ -22,17 +21,11 @@ LABELLED_ROWS = 2000  # in a longer table, repeating the scale would be most of 
 LATEX_ROWS = 150  # a longer table is data for a figure, not a table for a paper
 
 
-def _latex(table: pd.DataFrame, stamp: str) -> str:
-    styled = table.style.hide(axis="index").format(escape="latex", na_rep="", precision=3)
-    body = styled.format_index(escape="latex", axis=1).to_latex(hrules=True)
-    return "% " + re.sub(r"\s+", " ", stamp) + "\n" + body
-
-
 def _write(
     study: str, exhibit: Exhibit, results: Results, folder: Path, params: Plot
 ) -> dict[str, Any]:
     use_style()
-    name, title, caption, draw, animate, scale = exhibit
+    name, title, caption, draw, animate, scale, stage, for_paper = exhibit
     run, files = results.json("judge/run"), []
     scale = scale or run["studies"][study]["scale"]
     stamp = f"{run['profile']} profile, {scale}"
@@ -54,7 +47,7 @@ def _write(
         write_table(folder / files[-1], table.assign(**labels))
         if len(table) <= LATEX_ROWS:
             files.append(f"{name}.tex")
-            (folder / files[-1]).write_text(_latex(table.reset_index(drop=True), stamp), "utf-8")
+            (folder / files[-1]).write_text(latex(for_paper(table), stamp), "utf-8")
     if animate and (frames := animate(results)):
         files.append(f"{name}.gif")
         frames[0].save(
@@ -68,6 +61,7 @@ def _write(
         "caption": caption,
         "ours": ours,
         "files": files,
+        "stage": stage,
     }
 
 

@@ -26,6 +26,8 @@ class Exhibit(NamedTuple):
     draw: Callable[[Results], Drawn]
     animate: Callable[[Results], list[Image]] | None = None  # the frames of a GIF beside it
     scale: str = ""  # what it shows, if that is not what the study's scale says
+    stage: str = ""  # whose results it shows, such as `analyze@${models.judged}`
+    for_paper: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame  # what its LaTeX table shows
 
 
 def use_style() -> None:

@@ -1,13 +1,13 @@
 """The stages of a workspace, as `dvc.yaml` and `params.yaml` together declare them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-from rlclaims.artifacts.layout import FINGERPRINTS
+from rlclaims.artifacts.layout import FINGERPRINTS, results
 from rlclaims.errors import UserError
 from rlclaims.pipeline.yaml import read_yaml
 
@@ -26,6 +26,11 @@ class _Variables(Template):
     braceidpattern = r"[\w.]+"
 
 
+def substituted(text: str, values: Mapping[str, Any]) -> str:
+    """With each `${dotted.key}` filled in, as in `dvc.yaml`."""
+    return _Variables(text).substitute(values)
+
+
 class Planned(NamedTuple):
     name: str
     key: str | None  # of a `foreach` stage: the model, or the experiment
@@ -40,6 +45,15 @@ class Planned(NamedTuple):
     @property
     def provenance(self) -> str:
         return f"{self.label.replace('@', '-')}.json"
+
+    @property
+    def results(self) -> Path:
+        return results(f"{self.name}/{self.key or ''}")
+
+    def settings(self, everything: Mapping[str, Any]) -> dict[str, Any]:
+        """Its own, of those by dotted key."""
+        declared = tuple(f"{key}." for key in self.params)
+        return {key: value for key, value in everything.items() if f"{key}.".startswith(declared)}
 
 
 class _Values(dict[str, Any]):
@@ -56,7 +70,7 @@ def _expanded(name: str, spec: dict[str, Any], params: Any) -> Iterator[Planned]
     for key in keys:
         values = _Values(params=params, key=key)
         deps, names, outs = (
-            [_Variables(e).substitute(values) for e in spec.get(field, []) if isinstance(e, str)]
+            [substituted(e, values) for e in spec.get(field, []) if isinstance(e, str)]
             for field in ("deps", "params", "outs")
         )
         if PARAMETERS.as_posix() in deps:
@@ -69,3 +83,14 @@ def stages() -> dict[str, Planned]:
     params, specs = read_yaml(Path("params.yaml")), read_yaml(Path("dvc.yaml"))["stages"]
     found = (stage for name, spec in specs.items() for stage in _expanded(name, spec, params))
     return {stage.label: stage for stage in found}
+
+
+def needed_for(names: Collection[str]) -> list[Planned]:
+    """The stages of these names or labels and all that they depend on, in `dvc.yaml`'s order."""
+    planned, found = list(stages().values()), list[Planned]()
+    for stage in reversed(planned):
+        deps = (dep for later in found for dep in later.deps)
+        feeds = any(out.is_relative_to(dep) for dep in deps for out in stage.outs)
+        if feeds or {stage.name, stage.label} & set(names):
+            found.append(stage)
+    return found[::-1]

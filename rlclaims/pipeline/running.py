@@ -12,8 +12,9 @@ from filelock import FileLock, Timeout
 
 from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
-from rlclaims.pipeline import machine, params, plan
+from rlclaims.pipeline import machine, params, plan, recording, summary
 from rlclaims.pipeline.prepare import prepare
+from rlclaims.pipeline.tracking import Tracker
 from rlclaims.studies.record import Study
 from rlclaims.studies.registry import STUDIES
 
@@ -94,3 +95,20 @@ def repro(stages: Sequence[str] = ()) -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     _overlap(stages)
     _dvc_repro(*stages)
+
+
+def record_missing(stages: Sequence[str] = ()) -> None:
+    """After `repro`, what MLflow's store lacks: it may be new, or have been down or pruned."""
+    sections, planned = plan.sections(params.load()), plan.stages()
+    settings, tracker = params.settings(sections), Tracker({})
+    whole = not stages or "report" in stages
+    current = planned.values() if whole else plan.needed_for(stages)
+    labels = recording.record_missing(tracker, current, settings)
+    if whole:
+        tracker.tags = recording.tags(planned["report"], sections["profile"])
+        for study in summary.unrecorded(tracker):
+            summary.record_summary(tracker, study, settings)
+            tracker.end("FINISHED" if tracker.working else "FAILED")
+            labels.append(f"the summary of {study}")
+    if labels and tracker.working:
+        print(f"MLflow lacked {', '.join(labels)}, which it now has.")

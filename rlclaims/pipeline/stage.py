@@ -17,10 +17,10 @@ import psutil
 from filelock import Timeout
 from joblib.externals.loky import get_reusable_executor
 
-from rlclaims.artifacts.layout import PROVENANCE, REPORTS, STATE, results
-from rlclaims.artifacts.tables import read_table, write_json
+from rlclaims.artifacts.layout import PROVENANCE, REPORTS, STATE
+from rlclaims.artifacts.tables import write_json
 from rlclaims.errors import UserError
-from rlclaims.pipeline import fanout, machine, ownership, params, plan
+from rlclaims.pipeline import fanout, machine, ownership, params, plan, recording
 from rlclaims.pipeline.fingerprints import Sources
 from rlclaims.pipeline.inputs import write_inputs
 from rlclaims.pipeline.tracking import Tracker, stage_lock
@@ -49,25 +49,22 @@ class Stage:
         self.compute: params.Compute = self.sections["compute"]
         self.workers = self.compute.workers or machine.cores()
         self.primary = machine.is_first_rank()
-        self.results = results(f"{name}/{key}")
-        self.settings = self._settings(self.sections)
+        self.results = self.planned.results
+        self.settings = self.planned.settings(params.settings(self.sections))
         self.fingerprint = Sources().write(name)  # `dvc repro --single-item` skips `prepare`
         self._inputs = write_inputs(self.planned.deps)
         digests = ownership.Digests()
         inputs = [digests(file) for dep in self.planned.deps for file in ownership.files_in(dep)]
         self.hash = _digest(self.settings, inputs)
         self.resume = (STATE / "resume" / self.label / self.hash).absolute()
-        tags = {"profile": self.sections["profile"], "commit": machine.commit(), "stage": name}
-        self.tracker = Tracker(tags | {"label": self.label, "stage_hash": self.hash})
+        tags = recording.tags(self.planned, self.sections["profile"])
+        self.tracker = Tracker(tags | {"stage_hash": self.hash})
         self.run, self.memory_gb, self._fan_outs = "", 0.0, 0
-
-    def _settings(self, sections: dict[str, Any]) -> dict[str, Any]:
-        declared = tuple(f"{key}." for key in self.planned.params)
-        return {k: v for k, v in params.settings(sections).items() if f"{k}.".startswith(declared)}
 
     def unchanged(self) -> bool:
         """DVC records parameters and code when a stage ends, as if those had been used."""
-        now = self._settings(params.load()), Sources().fingerprint(f"stages.{self.name}")
+        settings = self.planned.settings(params.settings(params.load()))
+        now = settings, Sources().fingerprint(f"stages.{self.name}")
         same_inputs = write_inputs(self.planned.deps) == self._inputs
         return same_inputs and now == (self.settings, self.fingerprint)
 
@@ -146,30 +143,21 @@ def _provenance(run: Stage, seconds: float) -> dict[str, Any]:
     }
 
 
-def _record_results(run: Stage) -> None:
-    for table in sorted(run.results.rglob("estimates.csv")):
-        under = table.parent.relative_to(run.results)
-        rows = read_table(table)[["name", "value"]].itertuples(index=False)
-        run.log({(under / name).as_posix(): value for name, value in rows})
-    if run.results.exists():
-        run.tracker.attach_folder(run.run, run.results)
-
-
 @contextmanager
 def _recorded(run: Stage, study: str) -> Iterator[None]:
     began, status = time.monotonic(), "FAILED"
     try:
         run.tracker.close_orphans(run.label)
-        run.run = run.tracker.start(study, f"{run.label} · {Path.cwd().name}", run.settings)
+        run.run = recording.start(run.tracker, study, run.planned, run.settings)
         yield
         if not run.unchanged():
             raise UserError(
                 f"The parameters or code of {run.label} changed while it ran. Run it again."
             )
-        _record_results(run)
         run.log({"seconds": (seconds := time.monotonic() - began)})
         if (provenance := PROVENANCE / run.planned.provenance) in run.planned.outs:
             write_json(provenance, _provenance(run, seconds))
+        recording.finish(run.tracker, run.run, run.planned, run.settings)
         shutil.rmtree(run.resume, ignore_errors=True)
         status = "FINISHED"
     except (KeyboardInterrupt, SystemExit):

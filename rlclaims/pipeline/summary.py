@@ -1,27 +1,61 @@
 """One MLflow run for each study, with its verdicts: the run that users compare."""
 
-from pathlib import Path
+import hashlib
 from typing import Any
 
-from rlclaims.artifacts.results import Results
+from rlclaims.artifacts.layout import MANIFESTS, REPORTS
 from rlclaims.artifacts.tables import read_json
+from rlclaims.pipeline import plan, recording
 from rlclaims.pipeline.params import flatten
-from rlclaims.pipeline.tracking import Tracker
+from rlclaims.pipeline.tracking import RESULTS, Tracker
+from rlclaims.report import scorecard
+from rlclaims.report.standalone import standalone
 from rlclaims.studies.registry import STUDIES
 
 
-def record_summaries(tracker: Tracker, reports: Path, settings: dict[str, Any]) -> None:
-    claims, metrics, exhibits = (
-        read_json(reports / f"{name}.json") for name in ("claims", "metrics", "exhibits")
-    )
-    about = Results(reports).json("judge/run")["studies"]
-    for study in STUDIES:
-        others = {name for other in STUDIES if other is not study for name in other.sections}
-        own = {k: v for k, v in settings.items() if k.partition(".")[0] not in others}
-        run = tracker.start(study.name, f"summary · {Path.cwd().name}", own)
-        numbers = {group: metrics[group] for group in about[study.name]["metrics"]}
-        tracker.log(run, [(0, flatten(numbers))])
-        verdicts = {f"verdict.{c['id']}": c["verdict"] for c in claims if c["study"] == study.name}
-        tracker.tag(run, verdicts)
-        files = [file for e in exhibits if e["study"] == study.name for file in e["files"]]
-        tracker.attach(run, [reports / file for file in ("claims.json", *files)])
+def _digest(study: str) -> str:
+    return hashlib.md5(study.encode() + (MANIFESTS / "report.json").read_bytes()).hexdigest()
+
+
+def unrecorded(tracker: Tracker) -> list[str]:
+    """The studies whose present summary the store lacks."""
+    return [study.name for study in STUDIES if not tracker.recorded(_digest(study.name))]
+
+
+def _description(study: scorecard.Record) -> str:
+    text = scorecard.markdown_text
+    lines = (f"- {c['id']} **{c['verdict']}**: {c['statement']}" for c in study["claims"])
+    return "\n".join([text(study["summary"]), "", *lines])[:5000]
+
+
+def _deciding(claim: scorecard.Record) -> dict[str, Any]:
+    low, high = claim["interval"] or (None, None)
+    return {"value": claim["our_value"], "low": low, "high": high}
+
+
+def _attach_pictures(tracker: Tracker, exhibits: Any, settings: recording.Settings) -> None:
+    """To the runs of the stages whose results they show."""
+    stages = plan.stages()
+    for exhibit in exhibits:
+        stage = stages.get(plan.substituted(exhibit["stage"], settings))
+        if stage and (run := tracker.recorded(recording.results_digest(stage))):
+            tracker.attach(run, [REPORTS / f for f in exhibit["files"] if f.endswith(".png")])
+
+
+def record_summary(tracker: Tracker, name: str, settings: recording.Settings) -> None:
+    (study,) = (each for each in scorecard.studies(REPORTS) if each["name"] == name)
+    claims, metrics = study["claims"], read_json(REPORTS / "metrics.json")
+    exhibits = [each for each in read_json(REPORTS / "exhibits.json") if each["study"] == name]
+    others = {section for other in STUDIES if other.name != name for section in other.sections}
+    own = {key: value for key, value in settings.items() if key.partition(".")[0] not in others}
+    run = tracker.start(name, "summary", own, _description(study))
+    numbers = {group: metrics[group] for group in study["metrics"]}
+    numbers["claim"] = {claim["id"]: _deciding(claim) for claim in claims}
+    tracker.log(run, [(0, flatten(numbers))])
+    tracker.tag(run, {f"verdict.{claim['id']}": claim["verdict"] for claim in claims})
+    tracker.tag(run, {f"measure.{claim['id']}": str(claim["measure"]) for claim in claims})
+    files = [file for exhibit in exhibits for file in exhibit["files"]]
+    tracker.attach(run, [REPORTS / file for file in ("claims.json", *files)])
+    tracker.attach_text(run, "report.html", standalone(REPORTS))
+    _attach_pictures(tracker, exhibits, settings)
+    tracker.tag(run, {RESULTS: _digest(name)})

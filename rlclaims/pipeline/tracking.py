@@ -1,12 +1,10 @@
 """The only code that imports MLflow. It records results; no result ever flows through it."""
 
-import os
-import sqlite3
 import sys
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from math import isfinite
 from pathlib import Path
@@ -15,23 +13,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from rlclaims.artifacts.layout import STATE
-from rlclaims.errors import UserError
+from rlclaims.pipeline import store
 from rlclaims.studies.registry import STUDIES
 
-STORE = Path("mlflow")
-EXPERIMENTS = {study.name: study.paper for study in STUDIES}
+PAPERS = {study.name: study.paper for study in STUDIES}  # each has an experiment
 KIND = {"mlflow.experimentKind": "custom_model_development"}
-# Any other way in, MLflow opens an experiment on its LLM traces, and not on its runs.
-RUNS_PAGE = "http://127.0.0.1:{port}/#/experiments/{id}/runs?workflowType=machine_learning"
-QUIET = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-    "MLFLOW_LOGGING_LEVEL": "WARNING",
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-}
+DESCRIPTION, PARENT = "mlflow.note.content", "mlflow.parentRunId"
+RESULTS = "results"  # the tag of a whole record: a digest of what it is the record of
+CHANGES_IN_A_NAME = 2
 
 
 def stage_lock(label: str, timeout: float = 0) -> FileLock:
@@ -39,25 +28,10 @@ def stage_lock(label: str, timeout: float = 0) -> FileLock:
     return FileLock(STATE / "locks" / f"{label}.lock", timeout=timeout)
 
 
-def store_uri() -> str:
-    for name, value in QUIET.items():
-        os.environ.setdefault(name, value)
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{STORE.resolve() / 'mlflow.db'}"
-
-
-def _rehome(database: Path) -> None:
-    """Artifact locations are absolute, so they are rewritten when a store has moved.
-
-    That takes SQL: MLflow has no call that changes a location, and makes a relative one absolute.
-    """
-    home = (database.parent / "artifacts").as_uri()
-    with closing(sqlite3.connect(database, timeout=30)) as db, db:
-        for name, old in db.execute("SELECT name, artifact_location FROM experiments").fetchall():
-            if name in EXPERIMENTS and old != home:
-                for table, column in ("experiments", "artifact_location"), ("runs", "artifact_uri"):
-                    db.execute(
-                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home)
-                    )
+def _changes(before: Mapping[str, str], now: Mapping[str, str]) -> str:
+    changed = [f"{key}={value}"[:60] for key, value in now.items() if before.get(key) != value]
+    shown = changed[:CHANGES_IN_A_NAME] + ["…"] * (len(changed) > CHANGES_IN_A_NAME)
+    return f" ({', '.join(shown)})" if shown else ""
 
 
 class Tracker:
@@ -65,9 +39,9 @@ class Tracker:
 
     def __init__(self, tags: Mapping[str, str]) -> None:
         self.tags, self.working = dict(tags), True
-        self.uri = store_uri()
-        local = self.uri.startswith("sqlite:///")
-        self.database = Path(self.uri.removeprefix("sqlite:///")).resolve() if local else None
+        self.uri = store.chosen_uri()
+        self.database = store.database_of(self.uri)
+        self.is_own = self.database == store.OWN.resolve()
         self.open: list[str] = []
 
     @cached_property
@@ -79,19 +53,20 @@ class Tracker:
         with FileLock(f"{self.database}.lock"):
             if not self.database.exists():  # made aside, since a half-made one never opens again
                 fresh = self.database.with_name(f".partial-{uuid.uuid4().hex}.db")
-                MlflowClient(f"sqlite:///{fresh}")
+                MlflowClient(store.uri_of(fresh))
                 fresh.replace(self.database)
-            if self.database.parent == STORE.resolve():
-                _rehome(self.database)
+            if self.is_own:
+                store.rehome(self.database, PAPERS)
             return MlflowClient(self.uri)
 
     @cached_property
     def workspace(self) -> str:
+        """The file's inode is part of it, so a moved workspace keeps it and a copy does not."""
         path = STATE / "id"
         if not path.exists() or not path.read_text():
             path.parent.mkdir(exist_ok=True)
             path.write_text(uuid.uuid4().hex)
-        return path.read_text()
+        return f"{path.read_text()}-{path.stat().st_ino}"
 
     def _try(self, record: Callable[[], Any]) -> Any:
         try:
@@ -99,7 +74,8 @@ class Tracker:
         except Exception as error:  # results matter more than their record
             self.working, cause = False, str(error).partition("\n")[0][:300]
             print(
-                f"Not recorded in MLflow, but the results are still written: {cause}",
+                "Not recorded in MLflow. The results are still written, and a later "
+                f"`rlclaims run` records them: {cause}",
                 file=sys.stderr,
             )
             return None
@@ -107,15 +83,38 @@ class Tracker:
     def experiments(self) -> dict[str, str]:
         """The id of each study's experiment, by name."""
         found = self._try(lambda: self.client.search_experiments(order_by=["name DESC"])) or []
-        return {e.name: e.experiment_id for e in found if e.name in EXPERIMENTS}
+        return {e.name: e.experiment_id for e in found if e.name in PAPERS}
+
+    def _experiment(self, study: str) -> str:
+        found, paper = self.client.get_experiment_by_name(study), PAPERS[study]
+        tags = KIND | {DESCRIPTION: f"[{paper.title}]({paper.link}): {paper.thesis}"}
+        if found and found.lifecycle_stage == "active":
+            if DESCRIPTION not in found.tags:
+                self.client.set_experiment_tag(found.experiment_id, DESCRIPTION, tags[DESCRIPTION])
+            return found.experiment_id
+        if found:  # A deleted experiment keeps its name, and only an active one can be renamed.
+            self.client.restore_experiment(old := found.experiment_id)
+            self.client.rename_experiment(old, f"{study} (deleted, {old})")
+            self.client.delete_experiment(old)
+        home = self.database and store.artifacts_of(self.database)
+        return self.client.create_experiment(study, home, tags)
+
+    def _search(self, *conditions: str, most: int = 1000) -> list[Any]:
+        """The newest first."""
+        ids = list(self.experiments().values())
+        return self.client.search_runs(ids, " and ".join(conditions), max_results=most)
+
+    def recorded(self, results: str) -> str:
+        """The run that is the whole record of these results, if the store has one."""
+        found = self._try(lambda: self._search(f"tags.{RESULTS} = '{results}'", most=1))
+        return found[0].info.run_id if found else ""
 
     def close_orphans(self, held: str = "") -> None:
         """End this workspace's runs whose process was killed. `held` is the caller's stage."""
 
         def close() -> None:
-            ids = [experiment.experiment_id for experiment in self.client.search_experiments()]
-            running = f"attributes.status = 'RUNNING' and tags.workspace = '{self.workspace}'"
-            for run in self.client.search_runs(ids, running):
+            ours = [] if self.is_own else [f"tags.workspace = '{self.workspace}'"]
+            for run in self._search("attributes.status = 'RUNNING'", *ours):
                 label = run.data.tags.get("label", held)
                 with suppress(Timeout), nullcontext() if label == held else stage_lock(label):
                     self.client.set_terminated(run.info.run_id, "KILLED")
@@ -123,21 +122,25 @@ class Tracker:
         self._try(close)
 
     def start(
-        self, study: str, name: str, params: Mapping[str, Any], parent: str | None = None
+        self, study: str, title: str, params: Mapping[str, Any], about: str, parent: str = ""
     ) -> str:
+        """A rerun's name has its number, and the parameters that changed since the last."""
+
         def create() -> str:
             from mlflow.entities import Param
 
-            home = self.database and (self.database.parent / "artifacts").as_uri()
-            found = self.client.get_experiment_by_name(study)
-            experiment = (
-                found.experiment_id if found else self.client.create_experiment(study, home, KIND)
+            name, texts = f"{title} · {Path.cwd().name}", {k: str(v) for k, v in params.items()}
+            experiment, series = self._experiment(study), uuid.uuid5(uuid.NAMESPACE_URL, name).hex
+            earlier = self.client.search_runs(
+                [experiment], f"tags.series = '{series}'", max_results=1
             )
-            tags = self.tags | {"workspace": self.workspace}
-            tags |= {"mlflow.parentRunId": parent} if parent else {}
-            run = self.client.create_run(experiment, tags=tags, run_name=name).info.run_id
+            number = 1 + sum(int(run.data.tags["number"]) for run in earlier)
+            name += "".join(f" #{number}{_changes(run.data.params, texts)}" for run in earlier)
+            tags = {"workspace": self.workspace, "series": series, "number": str(number)}
+            tags |= self.tags | {DESCRIPTION: about} | ({PARENT: parent} if parent else {})
+            run = self.client.create_run(experiment, tags=tags, run_name=name[:250]).info.run_id
             self.open.append(run)
-            self.client.log_batch(run, params=[Param(k, str(v)) for k, v in params.items()])
+            self.client.log_batch(run, params=[Param(*item) for item in texts.items()])
             return run
 
         return self._try(create) or ""
@@ -169,27 +172,14 @@ class Tracker:
         """At the top, since MLflow's compare page shows no folders."""
         self._try(lambda: [self.client.log_artifact(run, str(file)) for file in files])
 
+    def attach_text(self, run: str, name: str, text: str) -> None:
+        self._try(lambda: self.client.log_text(run, text, name))
+
     def attach_folder(self, run: str, folder: Path) -> None:
         self._try(lambda: self.client.log_artifacts(run, str(folder)))
 
     def end(self, status: str) -> None:
-        def terminate() -> None:
-            while self.open:
+        """Even after a failure, or the next stage would take these runs for killed ones."""
+        while self.open:
+            with suppress(Exception):
                 self.client.set_terminated(self.open.pop(), status)
-
-        self._try(terminate)
-
-
-def serve(port: int) -> None:
-    """Replace this process with MLflow's UI."""
-    tracker = Tracker({})
-    if tracker.uri.startswith("http"):
-        raise UserError("MLFLOW_TRACKING_URI names a server. Open that address in a browser.")
-    if tracker.database and not tracker.database.exists():
-        raise UserError(f"No runs are recorded in {tracker.database}. `rlclaims run` makes some.")
-    tracker.close_orphans()
-    print(f"MLflow is starting at http://127.0.0.1:{port}", flush=True)
-    for name, number in tracker.experiments().items():
-        print(f"  {name}: {RUNS_PAGE.format(port=port, id=number)}", flush=True)
-    options = ["--backend-store-uri", tracker.uri, "--host", "127.0.0.1", "--port", str(port)]
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", *options, "--workers", "1"])

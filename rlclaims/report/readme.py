@@ -4,15 +4,14 @@ import re
 import sys
 from pathlib import Path
 
-from rlclaims.artifacts.layout import MANIFESTS
-from rlclaims.report.scorecard import headline
+from rlclaims.report.page import render
 
 _BLOCK = re.compile(r"(<!-- results -->\n).*?(<!-- /results -->)", re.DOTALL)
 
 
 def refreshed(readme: str, reports: Path) -> str:
-    results = headline(reports)
-    text, blocks = _BLOCK.subn(lambda match: f"{match[1]}{results}\n{match[2]}", readme)
+    results = render("lead.md", reports, root="reports/")
+    text, blocks = _BLOCK.subn(lambda match: f"{match[1]}{results}{match[2]}", readme)
     if blocks != 1:
         raise ValueError("the README needs one block from <!-- results --> to <!-- /results -->")
     return text
@@ -20,9 +19,6 @@ def refreshed(readme: str, reports: Path) -> str:
 
 if __name__ == "__main__":
     path = Path("README.md")
-    if not MANIFESTS.exists():
-        print("reports/ is of an earlier release, so the README's results were not compared.")
-        sys.exit()
     fresh = refreshed(path.read_text("utf-8"), Path("reports"))
     if "--check" not in sys.argv:
         path.write_text(fresh, "utf-8")

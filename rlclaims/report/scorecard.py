@@ -1,4 +1,4 @@
-"""The verdicts as text: in the terminal, in Markdown, and in the project README."""
+"""The verdicts as text: for the terminal, and for the templates."""
 
 import re
 from collections import Counter
@@ -15,25 +15,11 @@ Record = dict[str, Any]
 def number(value: float | None) -> str:
     if value is None or value != value:
         return "undefined"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
 
 
 def ranged(value: float | None, low: float | None = None, high: float | None = None) -> str:
     return number(value) if value is None else f"{number(value)} [{number(low)}, {number(high)}]"
-
-
-def ours(claim: Record) -> str:
-    return ranged(claim["our_value"], *claim["interval"] or ()) if claim["measure"] else ""
-
-
-def bar(claim: Record) -> str:
-    """What the deciding measure must be for the claim to hold."""
-    rule = next(part["rule"] for part in claim["parts"] if part["measure"] == claim["measure"])
-    return rule.partition(";")[0]
-
-
-def measured(claim: Record) -> str:
-    return f"{claim['measure']}: {ours(claim)} (needs {bar(claim)})" if claim["measure"] else ""
 
 
 def studies(reports: Path) -> list[Record]:
@@ -56,34 +42,9 @@ def tally(claims: list[Record]) -> str:
     )
 
 
-def shared_notes(claims: list[Record]) -> dict[str, str]:
-    """Each distinct note, and the claims that carry it."""
-    notes = dict.fromkeys(note for claim in claims for note in claim["notes"])
-    return {note: ", ".join(c["id"] for c in claims if note in c["notes"]) for note in notes}
-
-
 def markdown_text(text: object) -> str:
     """Users' text stays text."""
     return re.sub(r"([\\`*_\[\]<>|&~$!#])", r"\\\1", re.sub(r"\s+", " ", str(text)))
-
-
-def beside(claim: Record) -> str:
-    return "; ".join(f"{name}: {other['verdict']}" for name, other in claim["beside"].items())
-
-
-def headline(reports: Path) -> str:
-    """The README's results."""
-    lines = []
-    for study in studies(reports):
-        paper, figure = study["paper"], study["main_figures"][:1]
-        lines += [f"**[{paper['title']}]({paper['link']})** says: {paper['thesis']}", ""]
-        lines += [f"What we ran: {markdown_text(study['scale'])}.", ""]
-        lines += [markdown_text(study["summary"]), ""]
-        lines += [f"![{study['heading']}: what we found](reports/{name}.png)\n" for name in figure]
-        lines += ["| | Claim | Verdict |", "|---|---|---|"]
-        lines += [f"| {c['id']} | {c['statement']} | {c['verdict']} |" for c in study["claims"]]
-        lines += [""]
-    return "\n".join(lines).strip()
 
 
 def print_scorecard(reports: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Judgement(NamedTuple):
     summary: str  # what we found, in two or three sentences
     metrics: dict[str, Any]  # groups of headline numbers, for metrics.json
     tables: Mapping[str, pd.DataFrame] = {}  # for its figures, as `judge/NAME`
+    ran: str = ""  # what we ran and how that differs from the paper, if `scale` doesn't say it
 
 
 class Input(NamedTuple):
@@ -42,6 +44,15 @@ class Input(NamedTuple):
     files: str | None = None  # a pattern, there too
     modules: Sequence[str] = ()
     more: Callable[[], str] = str
+
+
+class Child(NamedTuple):
+    """A run in MLflow, under that of the stage which made it."""
+
+    title: str
+    about: str
+    keys: dict[str, Any]  # beside the stage's parameters
+    steps: list[tuple[int, Mapping[str, Any]]]
 
 
 class Cost(NamedTuple):
@@ -67,6 +78,8 @@ class Study(NamedTuple):
     misfits: Callable[[Sections], Iterable[str]] = lambda sections: ()  # between its sections
     check: Callable[[Sections, str], None] = lambda sections, device: None  # what it needs to run
     page: Callable[[Results], dict[str, Any]] = lambda results: {}  # for its part of the report
+    children: Callable[[str, Path], Iterable[Child]] = lambda stage, results: ()
+    glossary: Mapping[str, str] = {}  # the terms in its claims and findings, in plain words
     main_figures: tuple[str, ...] = ()  # exhibits; the first shows what we found
     shown_tables: tuple[str, ...] = ()  # exhibits that the page prints as tables
     stages: tuple[str, ...] = ()  # those that need no other study, if it can run by itself

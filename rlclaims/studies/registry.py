@@ -11,3 +11,8 @@ STUDIES: list[Study] = sorted(
     (import_module(MODULES.replace("*", folder)).STUDY for folder in _FOLDERS),
     key=lambda study: study.order,
 )
+
+
+def owner(stage: str) -> Study:
+    """The study that lists the stage as its own, or else the first."""
+    return next((study for study in STUDIES if stage in study.stages), STUDIES[0])

@@ -1,12 +1,8 @@
-const data = JSON.parse(document.getElementById("code-data").textContent);
-const codes = data.rows.map((row) => Object.fromEntries(data.columns.map((name, i) => [name, row[i]])));
-const table = document.getElementById("code-table");
+const models = await page.unpack("code-data");
+await Promise.all(models.map((model) => new Promise((onload) => (model.sheet = Object.assign(new Image(), { onload, src: model.sheet })))));
 const filters = document.getElementById("filters");
+const rows = document.getElementById("code-table").tBodies[0];
 const detail = document.getElementById("code-detail");
-const headings = { code: "Code", share: "Share (%)", consistency: "Consistency", excess: "Above null", concept: "Best concept", gain: "Grounding" };
-const sheet = new Image();
-let order = { by: "share", sign: -1 };
-let chosen = null;
 
 function element(tag, children = [], attributes = {}) {
   const node = document.createElement(tag);
@@ -15,39 +11,42 @@ function element(tag, children = [], attributes = {}) {
   return node;
 }
 
-const fixed = (value, digits = 3) => (value === null ? "" : value.toFixed(digits));
-const words = (name) => (name ?? "").replaceAll("_", " ");
-const bytes = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-const link = (code) => element("a", String(code), { href: `#code-${code}` });
+const fixed = (value, digits = 2) => (value === null ? "" : value.toFixed(digits));
+const words = (name) => name.replaceAll("_", " ");
+const meaning = (c) => (c.meaning ? words(c.meaning) : "no clear meaning");
 const cells = (tag, values) => element("tr", values.map((value) => element(tag, value)));
-const smallTable = (head, rows) => (rows.length ? element("table", [cells("th", head), ...rows.map((row) => cells("td", row))]) : "None.");
+const smallTable = (head, body) => (body.length ? [element("table", [cells("th", head), ...body.map((row) => cells("td", row))])] : []);
+const pick = (code) => element("button", String(code), { type: "button", "data-code": code });
 
-function list() {
-  const { text, share, consistency, gain, consistent, count } = filters.elements;
-  const reaches = (value, input, scale = 1) => input.value === "" || (value !== null && value * scale >= input.valueAsNumber);
-  const wanted = text.value.trim().toLowerCase();
-  const shown = codes.filter((c) =>
-    (!wanted || String(c.code) === wanted || words(c.concept).includes(wanted)) &&
-    reaches(c.share, share, 100) && reaches(c.consistency, consistency) && reaches(c.gain, gain) &&
-    (!consistent.checked || c.consistent));
-  shown.sort((a, b) => {
-    const [x, y] = [a[order.by], b[order.by]];
-    return (x === null) - (y === null) || order.sign * ((x > y) - (x < y));
-  });
-  table.tBodies[0].replaceChildren(...shown.map((c) => {
-    const row = cells("td", [link(c.code), fixed(100 * c.share, 2), fixed(c.consistency), fixed(c.excess) + (c.consistent ? " ✓" : ""), words(c.concept), fixed(c.gain, 2)]);
+// The codes to list, strongest first, and a sentence on any that are left out.
+function select(model, find, order) {
+  const by = (key, codes) => codes.filter((c) => c[key] !== null).sort((a, b) => b[key] - a[key]);
+  const clear = model.codes.filter((c) => c.meaning);
+  if (/^\d+$/.test(find)) {
+    const found = model.codes.filter((c) => c.code === Number(find));
+    return [found, found.length ? "" : `Code ${find} is not among these.`];
+  }
+  if (find) {
+    const found = by("precision", clear.filter((c) => meaning(c).includes(find)));
+    return [found, found.length ? `${found.length} mean “${find}”, the most precise first.` : `No code clearly means “${find}”.`];
+  }
+  if (order === "precision") return [by(order, clear), "Only those are listed."];
+  if (!order) return [by("share", model.codes.map((c) => ({ ...c, share: c.share ?? 0 }))), ""];
+  const enough = by(order, model.codes.filter((c) => c.crops >= model.fewestCrops));
+  return [enough, `A few crops agree by chance, so this ranks only the ${enough.length} with at least ${model.fewestCrops}.`];
+}
+
+function list(model, codes, note) {
+  rows.replaceChildren(...codes.map((c) => {
+    const precision = c.meaning || c.precision === null ? fixed(c.precision) : element("small", `${fixed(c.precision)} at best`);
+    const scores = c.crops < model.fewestCrops ? [element("small", `${c.crops} crops`), ""] : [fixed(c.consistency, 3), fixed(c.excess, 3)];
+    if (c.consistent) scores[1] += " ✓";
+    const row = cells("td", [String(c.code), element(c.meaning ? "b" : "small", meaning(c)), precision, fixed(100 * c.share), ...scores]);
     row.dataset.code = c.code;
     return row;
   }));
-  count.value = `${shown.length} of ${codes.length} codes`;
-  for (const heading of table.tHead.rows[0].cells) {
-    heading.ariaSort = heading.dataset.by !== order.by ? null : order.sign > 0 ? "ascending" : "descending";
-  }
-  mark();
-}
-
-function mark() {
-  for (const row of table.tBodies[0].rows) row.ariaCurrent = Number(row.dataset.code) === chosen ? "true" : null;
+  const kept = model.codes.length < model.used ? ` The page holds the ${model.codes.length} most frequent.` : "";
+  document.getElementById("code-count").textContent = `Of the ${model.used} codes that ${model.name} uses, ${model.clear} have a clear meaning.${kept} ${note}`;
 }
 
 function canvas(width, height, zoom, label) {
@@ -55,71 +54,84 @@ function canvas(width, height, zoom, label) {
 }
 
 // Black through orange to white, so that brightness alone carries the value.
-function heat(values, width, zoom, label, top = 255) {
-  const node = canvas(width, values.length / width, zoom, label);
+function heat(base64, width, label = "") {
+  const values = page.bytes(base64);
+  const [node, top] = [canvas(width, values.length / width, 96 / width, label), Math.max(1, ...values)];
   const pixels = [...values].flatMap((value) => [2 * value, 1.5 * value - 0.4 * top, 3 * value - 2.1 * top, top].map((c) => (255 * c) / top));
   node.getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(pixels), width), 0, 0);
   return node;
 }
 
-function cut(picture, top, left, height, width, label) {
-  const node = canvas(width, height, 1.5, label);
-  const [x, y] = [64 * (picture % data.sheetColumns) + left, 64 * Math.floor(picture / data.sheetColumns) + top];
+function cut({ sheet, sheetColumns }, [picture, top, left, height, width], label) {
+  const node = canvas(width, height, Math.min(3, 96 / Math.max(width, height)), label);
+  const [x, y] = [64 * (picture % sheetColumns) + left, 64 * Math.floor(picture / sheetColumns) + top];
   node.getContext("2d").drawImage(sheet, x, y, width, height, 0, 0, width, height);
   return node;
 }
 
-function overlay(picture, map) {
-  const node = cut(picture, 0, 0, 64, 64, "a heatmap over its frame");
-  const context = node.getContext("2d");
-  context.globalAlpha = 0.55;
-  context.drawImage(heat(bytes(map), data.mapWidth, 1, ""), 0, 0, 64, 64);
+function overlay(model, example) {
+  const node = cut(model, [example[0], 0, 0, 64, 64], "a heatmap over its frame");
+  const context = Object.assign(node.getContext("2d"), { globalAlpha: 0.45 });
+  context.drawImage(heat(example[5], model.mapWidth), 0, 0, 64, 64);
   return node;
 }
 
-function show(code) {
-  chosen = code;
-  const c = codes[code];
-  const examples = data.examples[code] ?? [];
-  const swap = bytes(data.swaps[code]);
-  const part = (title, content) => [element("h4", title), element("div", content.length === 0 ? "None." : content)];
-  detail.replaceChildren(
-    element("h3", ["Code ", link(code), " ", element("small", `${c.crops} crops embedded; ${c.consistent ? "consistent" : "not consistent"}`)]),
-    ...part("Heatmaps", examples.map((example) => overlay(example[0], example[5]))),
-    ...part("Their crops", examples.map((example) => cut(...example.slice(0, 5), "a crop"))),
-    ...part("Where it is selected, and which tiles change when it is swapped (brighter is more)", [
-      heat(bytes(data.places[code]), data.gridWidth, 96 / data.gridWidth, "how often the code is selected at each position"),
-      heat(swap, 9, 96 / 9, "the change of each tile when the code is swapped", Math.max(1, ...swap)),
+function describe(model, c) {
+  const { code } = c;
+  const examples = model.examples[code] ?? [];
+  const part = (title, content) => [element("h4", title), element("div", content.length ? content : "None.")];
+  const held = (other) => (other in model.places ? pick(other) : String(other));
+  return [
+    element("h3", [`Code ${code}: ${meaning(c)} `, element("small", `${c.crops} crops; ${c.consistent ? "consistent" : "not consistent"}`)]),
+    ...part("Some of its crops", examples.map((example) => cut(model, example, "a crop"))),
+    ...part("Their heatmaps", examples.map((example) => overlay(model, example))),
+    ...part("What lies under it, on held-out episodes", smallTable(["Tile or item", "Precision", "Recall"],
+      (model.concepts[code] ?? []).map(([name, ...scores]) => [words(name), ...scores.map((score) => fixed(score))]))),
+    ...part("Where it occurs, and which tiles change when it is swapped (brighter is more)", [
+      heat(model.places[code], model.gridWidth, "how often the code occurs at each position"),
+      heat(model.swaps[code], 9, "the change of each tile when the code is swapped"),
     ]),
-    ...part("What it predicts, on held-out episodes", smallTable(["Concept", "Precision", "Recall", "IoU"],
-      (data.concepts[code] ?? []).map(([name, ...scores]) => [words(name), ...scores.map((score) => fixed(score))]))),
-    ...part("Its partners", smallTable(["Code", "Rate", "Frames"],
-      (data.partners[code] ?? []).map(([other, rate, frames]) => [link(other), fixed(rate), String(frames)]))),
-  );
-  mark();
+    ...part("The codes that it occurs with most", smallTable(["Code", "Rate", "Frames"],
+      (model.partners[code] ?? []).map(([other, rate, frames]) => [held(other), fixed(rate), String(frames)]))),
+  ];
 }
 
-function follow() {
-  const code = Number(location.hash.match(/^#code-(\d+)$/)?.[1]);
-  if (!codes[code]) return;
-  show(code);
-  detail.scrollIntoView({ block: "nearest" });
+let listed;
+function draw() {
+  const model = models.find(({ name }) => name === page.chosen.get("model")) ?? models[0];
+  const { find, order } = filters.elements;
+  filters.elements.model.value = model.name;
+  find.value = page.chosen.get("find") ?? "";
+  order.value = page.chosen.get("order") ?? "";
+  order.selectedIndex = Math.max(order.selectedIndex, 0);
+  order.disabled = find.value.trim() !== "";
+  const [codes, note] = select(model, find.value.trim().toLowerCase(), order.value);
+  const choices = String([model.name, find.value, order.value]);
+  if (choices !== listed) list(model, codes, note);
+  listed = choices;
+  const chosen = model.codes.find((c) => String(c.code) === page.chosen.get("code")) ?? codes[0];
+  detail.replaceChildren(...(chosen ? describe(model, chosen) : []));
+  // The list is one stop for the Tab key.
+  const current = rows.querySelector(`[data-code="${chosen?.code}"]`);
+  for (const row of rows.rows) Object.assign(row, { ariaCurrent: String(row === current), tabIndex: row === (current ?? rows.rows[0]) ? 0 : -1 });
 }
 
-for (const [by, title] of Object.entries(headings)) {
-  const button = element("button", title, { type: "button" });
-  button.onclick = () => {
-    order = { by, sign: order.by === by ? -order.sign : -1 };
-    list();
-  };
-  table.tHead.rows[0].append(element("th", button, { "data-by": by }));
-}
-filters.oninput = list;
-filters.onsubmit = (event) => event.preventDefault();
-list();
-sheet.onload = () => {
-  show(Number(table.tBodies[0].rows[0]?.dataset.code ?? 0));
-  addEventListener("hashchange", follow);
-  follow();
+filters.elements.model.append(...models.map(({ name, role }) => new Option(`${name} (${role})`, name)));
+filters.oninput = ({ target }) => page.choose({ [target.name]: target.value, code: "" }, { passing: target.name === "find" && page.chosen.has("find") });
+filters.onsubmit = (event) => {
+  event.preventDefault();
+  detail.focus();
 };
-sheet.src = data.sheet;
+rows.onclick = detail.onclick = ({ target }) => {
+  const code = target.closest("[data-code]")?.dataset.code;
+  if (code) page.choose({ code });
+  if (target.tagName === "BUTTON") detail.focus();
+};
+rows.onkeydown = (event) => {
+  const row = { ArrowDown: event.target.nextSibling, ArrowUp: event.target.previousSibling, Home: rows.firstChild, End: rows.lastChild, Enter: event.target }[event.key];
+  if (!row) return;
+  event.preventDefault();
+  page.choose({ code: row.dataset.code }, { passing: event.key !== "Enter" });
+  (event.key === "Enter" ? detail : row).focus();
+};
+page.show(draw);

@@ -8,7 +8,7 @@ import pandas as pd
 from rlclaims import stats
 from rlclaims.studies.cer import wording
 from rlclaims.studies.cer.analysis import EXPLORATORY, OTHER
-from rlclaims.studies.cer.names import LITERAL, NAMES, NOISE, SHORT, TD, title_of
+from rlclaims.studies.cer.names import LITERAL, NAMES, NOISE, SHORT, TD, label_of, title_of
 from rlclaims.studies.cer.params import PAPER_EXPERIMENTS
 from rlclaims.studies.cer.parts import Seeds, share
 from rlclaims.studies.cer.thresholds import SHARE_MARGIN, WIDER
@@ -26,9 +26,10 @@ def other_readings(comparisons: pd.DataFrame, experiment: str) -> Iterator[str]:
             continue
         sides = {"ahead of": rows["corrected_low"] > 0, "behind": rows["corrected_high"] < 0}
         found = [
-            f"{side} DQN under "
+            f"{side} DQN with "
             + wording.listed(
-                f"{r.reading} (by {abs(r.difference):.2f})" for r in rows[clear].itertuples()
+                f"{label_of(r.reading)} (by {abs(r.difference):.2f})"
+                for r in rows[clear].itertuples()
             )
             for side, clear in sides.items()
             if clear.any()

@@ -5,24 +5,38 @@ from typing import Any
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
 from rlclaims.studies.cer.figures.looks import colours
-from rlclaims.studies.cer.names import name_of
+from rlclaims.studies.cer.measures import WINDOW
+from rlclaims.studies.cer.names import READINGS, label_of, name_of, title_of
+
+KEYS = ["reading", "experiment", "algorithm"]
+
+
+def _reading(name: str, exploratory: bool) -> dict[str, str]:
+    about = READINGS[name][1] if name in READINGS else "A reading of your own."
+    return {"label": label_of(name) + " (exploratory)" * exploratory, "about": about}
 
 
 def page(results: Results) -> dict[str, Any]:
-    keys = ["reading", "experiment", "algorithm"]
-    singles = results.table("analyze_cer/seed_curves").set_index([*keys, "seed"]).sort_index()
-    found = []
-    for key, curve in results.table("analyze_cer/curves").groupby(keys, sort=False):
+    singles = results.table("analyze_cer/seed_curves").set_index([*KEYS, "seed"]).sort_index()
+    summary, curves = results.table("analyze_cer/summary"), []
+    counts, grids = summary.set_index(KEYS)["seeds"], results.table("analyze_cer/table1")
+    for key, curve in results.table("analyze_cer/curves").groupby(KEYS, sort=False):
         seeds = singles.loc[key].iloc[:, : len(curve)]
         series = curve[["episode", "value", "low", "high"]].round(2).to_dict("list")
-        found.append(
-            dict(zip(keys, key, strict=True))
-            | series
-            | {"seeds": seeds.index.tolist(), "singles": seeds.to_numpy()}
-        )
-    exploratory = (
-        results.table("analyze_cer/summary").query("exploratory")["reading"].unique().tolist()
+        shown = {"count": counts[key], "seeds": seeds.index.tolist(), "singles": seeds.to_numpy()}
+        curves.append(dict(zip(KEYS, key, strict=True)) | series | shown)
+    readings = summary[["reading", "exploratory"]].drop_duplicates().to_numpy()
+    return plain(
+        {
+            "heading": "Curves",
+            "curves": curves,
+            "window": WINDOW,
+            "readings": {name: _reading(name, exploratory) for name, exploratory in readings},
+            "experiments": {
+                row.experiment: {"label": title_of(row.experiment), "best": row.best_return}
+                for row in grids.itertuples()
+            },
+            "names": {name: name_of(name) for name in summary["algorithm"]},
+            "colours": colours(summary["algorithm"]),
+        }
     )
-    algorithms = list(dict.fromkeys(curve["algorithm"] for curve in found))
-    looks = {"names": {a: name_of(a) for a in algorithms}, "colours": colours(algorithms)}
-    return plain({"curves": found, "exploratory": exploratory} | looks)

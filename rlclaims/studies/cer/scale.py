@@ -54,6 +54,16 @@ def scale(params: TrainCer) -> str:
     return f"{said} ({span} in other readings)"
 
 
+def ran(params: TrainCer) -> str:
+    seeds, count = params.readings[LITERAL].seeds, len(params.experiments)
+    same = scale_of(params, LITERAL, PAPER_EXPERIMENTS).startswith(PAPER)
+    how = "at the paper's sizes" if same else "with changed or reduced settings"
+    return (
+        f"We ran {count} grid worlds {how}, with {seeds:,} seeds (the paper has {PAPER_SEEDS}). "
+        "Details that it leaves open, such as the number of episodes, are our choice."
+    )
+
+
 def _run_cost(experiment: Experiment, arm: Arm) -> tuple[float, float, float]:
     """One seed's core-seconds and bytes of disk, and the bytes that the arm needs at its peak."""
     how, grid, episodes = arm.learning, experiment.grid, experiment.episodes

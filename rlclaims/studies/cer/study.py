@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rlclaims.artifacts.layout import INPUTS
 from rlclaims.studies.cer import scale
+from rlclaims.studies.cer.names import GLOSSARY
 from rlclaims.studies.cer.params import TrainCer
-from rlclaims.studies.record import Cost, Judgement, Paper, Sections, Study
+from rlclaims.studies.record import Child, Cost, Judgement, Paper, Sections, Study
 
 if TYPE_CHECKING:
     from rlclaims.artifacts.results import Results
@@ -23,6 +26,7 @@ def _judge(results: Results, sections: Sections) -> Judgement:
         scale.scale(params),
         claims.summary(results, params),
         {"cer": claims.metrics(results)},
+        ran=scale.ran(params),
     )
 
 
@@ -36,6 +40,13 @@ def _page(results: Results) -> dict[str, Any]:
     from rlclaims.studies.cer.page import page
 
     return page(results)
+
+
+def _children(stage: str, results: Path) -> Iterator[Child]:
+    if stage == "analyze_cer":
+        from rlclaims.studies.cer.children import children
+
+        yield from children(results)
 
 
 def _cost(sections: Sections) -> Cost:
@@ -67,7 +78,9 @@ STUDY = Study(
     cost=_cost,
     check=_check,
     page=_page,
-    main_figures=("cer/seeds_needed", "cer/differences", "cer/figure3"),
+    children=_children,
+    glossary=GLOSSARY,
+    main_figures=("cer/thesis", "cer/seeds_needed", "cer/figure3"),
     shown_tables=("cer/table1",),
     stages=("train_cer", "train_rules", "analyze_cer"),
     independent=("train_cer",),

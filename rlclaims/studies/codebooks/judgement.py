@@ -6,14 +6,15 @@ import pandas as pd
 
 from rlclaims.artifacts.results import Results, to_estimates
 from rlclaims.stats import Estimate
-from rlclaims.studies.codebooks import claims, scale
-from rlclaims.studies.codebooks.claims import Evidence, said
+from rlclaims.studies.codebooks import claims, lead, scale
+from rlclaims.studies.codebooks.claims import Evidence
 from rlclaims.studies.codebooks.comparison import models_table
+from rlclaims.studies.codebooks.glossary import role
 from rlclaims.studies.codebooks.model_params import POSITIVE
 from rlclaims.studies.codebooks.statements import PAPER_CODES, STATEMENTS
 from rlclaims.studies.codebooks.tables import ModelResults
 from rlclaims.studies.record import Judgement, Sections
-from rlclaims.verdicts import CONTRADICTED, HOLDS, Claim
+from rlclaims.verdicts import HOLDS, Claim
 
 SWEPT = ("K1", "K2", "K4")  # a sample has too few crops in each episode and place for K3's null
 FEWER_CODES = ("K1", "K5", "K6")  # the claims on which the number of codes in use bears
@@ -57,38 +58,17 @@ def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame, codes: Estimate) -
             judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
 
 
-def _beside(claim: Claim) -> dict[str, Any]:
+def _beside(claim: Claim, own: ModelResults) -> dict[str, Any]:
     record = claim.record("", tested=True)
-    return {key: record[key] for key in ("verdict", "measure", "our_value", "interval", "finding")}
-
-
-def _summary(judged: dict[str, Claim], evidence: dict[str, Evidence], control: str | None) -> str:
-    own, thesis = next(iter(evidence.values())), judged["K12"].verdict
-    stands = {HOLDS: "The thesis holds", CONTRADICTED: "The thesis is contradicted"}
-    share = "{own_code_share:.0%}"
-    text = (
-        f"{stands.get(thesis, 'The thesis is not settled')}: a tile's own code tells "
-        f"{said(share, own.ground)} of what all the codes together tell about that tile"
-    )
-    if control:
-        text += f", against {said(share, evidence[control].ground)} for an interpretable tokenizer"
-    others = [claim for name, claim in judged.items() if name != "K12"]
-    held = [claim for claim in others if claim.verdict == HOLDS]
-    shared = [c for c in held if control in c.beside and c.beside[control]["verdict"] == HOLDS]
-    refuted = sum(claim.verdict == CONTRADICTED for claim in others)
-    text += f". Of the other {len(others)} claims we confirm {len(held)} and contradict {refuted}"
-    if shared:
-        text += f"; the interpretable tokenizer also passes {len(shared)} of those confirmed"
-    if judged["K1"].verdict != HOLDS:
-        text += ". No reading of the paper's method gives its share of empty heatmaps"
-    return text + "."
+    kept = {key: record[key] for key in ("verdict", "measure", "our_value", "interval", "finding")}
+    return kept | {"role": role(own.card.source)}
 
 
 def judge(results: Results, sections: Sections) -> Judgement:
     models = sections["models"]
     own = {name: ModelResults(results, name) for name in [models.judged, *models.studied]}
     evidence = {name: _evidence(each) for name, each in own.items()}
-    control = next((name for name, each in own.items() if each.card.source == POSITIVE), None)
+    control = next((name for name, each in own.items() if each.card.source == POSITIVE), "")
     words = scale.of_model(own[models.judged], sections)
     judged = {}
     for stated in STATEMENTS:
@@ -97,7 +77,8 @@ def judge(results: Results, sections: Sections) -> Judgement:
         if stated.rests_on == "other tokenizers":
             claim.scale = scale.of_hypotheses(sections)
             continue
-        claim.scale, claim.beside = words, {name: _beside(other) for name, other in each.items()}
+        claim.scale = words
+        claim.beside = {name: _beside(other, own[name]) for name, other in each.items()}
         if control in each:
             claims.beside_control(claim, each[control])
     sweep = results.table("sweep/readings")
@@ -113,12 +94,14 @@ def judge(results: Results, sections: Sections) -> Judgement:
     swept = sensitivity(sweep)
     if sections["profile"] == "smoke":
         swept[list(SWEPT)] = "not tested"
+    controls = {own[n].card.source: evidence[n] for n in own if own[n].card.is_control}
     return Judgement(
         list(judged.values()),
         words,
-        _summary(judged, evidence, control),
+        lead.found(judged, evidence[models.judged], controls, control),
         _metrics(results, evidence),
         {"models": table, "sensitivity": swept},
+        lead.ran(own[models.judged], evidence[models.judged], judged, sections),
     )
 
 

@@ -1,4 +1,4 @@
-"""The data behind the report's code explorer."""
+"""The data behind the report's code explorer. The models share one budget of codes and frames."""
 
 import base64
 import io
@@ -10,10 +10,16 @@ from PIL import Image
 
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
+from rlclaims.studies.codebooks.glossary import role
 from rlclaims.studies.codebooks.tables import ModelResults
+from rlclaims.studies.codebooks.thresholds import FEWEST_EPISODES, PRECISE
 
-SHEET_COLUMNS = 32
-MAP_SIDE = 16  # finer maps are thinned to this, to keep the page small
+MOST_CODES, MOST_FRAMES = 6144, 1600  # which keep the page under 10 MB
+SHEET_COLUMNS = 20
+MAP_SIDE = 8  # finer maps are thinned to this
+COLUMNS = [
+    "code", "share", "crops", "consistency", "excess", "consistent", "meaning", "precision",
+]  # fmt: skip
 
 
 def _bytes(array: np.ndarray) -> str:
@@ -30,53 +36,60 @@ def _sheet(frames: np.ndarray) -> str:
     return "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def _by_code(table: pd.DataFrame, columns: list[str]) -> dict[Any, list[list[Any]]]:
-    grouped: dict[Any, list[list[Any]]] = {}
-    for code, *values in table[["code", *columns]].round(3).itertuples(index=False):
+def _by_code(table: pd.DataFrame, codes: pd.Series, columns: list[str]) -> dict[int, list[Any]]:
+    grouped: dict[int, list[Any]] = {}
+    rows = table.loc[table["code"].isin(codes), ["code", *columns]]
+    for code, *values in rows.round(3).itertuples(index=False):
         grouped.setdefault(code, []).append(values)
     return grouped
 
 
-def codes(results: Results) -> dict[str, Any]:
-    pictures, swaps = results.arrays("analyze/examples"), results.arrays("ground/examples")["swaps"]
+def _examples(own: ModelResults, codes: pd.Series, most_frames: int) -> dict[str, Any]:
+    pictures, shown = own.arrays("analyze/examples"), own.table("analyze/examples")
     stride = -(-max(pictures["maps"].shape[1:]) // MAP_SIDE)
     maps = pictures["maps"][:, stride // 2 :: stride, stride // 2 :: stride]
-    table = results.table("analyze/codes").merge(results.table("ground/meanings"))
-    table["concept"] = table["concept"].where(table["clear"], "no clear meaning")
-    shown = results.table("analyze/examples").query("table == 'explorer'")
-    shown = shown.groupby("code").head(max(2, 6 * 1024 // len(table)))
-    shown["map"] = [_bytes(maps[row]) for row in shown.index]
-    columns = [
-        "code",
-        "share",
-        "crops",
-        "consistency",
-        "excess",
-        "consistent",
-        "concept",
-        "precision",
-        "gain",
-    ]
-    places = pictures["places"]
-    return plain(
-        {
-            "columns": columns,
-            "rows": table[columns].round(5).to_numpy(object),
-            "sheet": _sheet(pictures["frames"]),
-            "sheetColumns": SHEET_COLUMNS,
-            "mapWidth": maps.shape[2],
-            "gridWidth": places.shape[2],
-            "examples": _by_code(shown, ["picture", "top", "left", "height", "width", "map"]),
-            "concepts": _by_code(
-                results.table("ground/concepts"), ["concept", "precision", "recall", "iou"]
-            ),
-            "partners": _by_code(results.table("analyze/partners"), ["partner", "rate", "frames"]),
-            "places": [_bytes(np.ceil(255 * p / max(p.max(), 1))) for p in places],
-            "swaps": [_bytes(swap) for swap in swaps],
-        }
-    )
+    shown = shown[(shown["table"] == "explorer") & shown["code"].isin(codes)]
+    shown = shown[shown["picture"].isin(shown["picture"].value_counts().index[:most_frames])]
+    frames, picture = np.unique(shown["picture"], return_inverse=True)
+    shown = shown.assign(picture=picture, map=[_bytes(maps[row]) for row in shown.index])
+    places = pictures["places"][codes]
+    scaled = np.ceil(255 * places / places.max(axis=(1, 2), keepdims=True))
+    return {
+        "sheet": _sheet(pictures["frames"][frames]),
+        "sheetColumns": SHEET_COLUMNS,
+        "mapWidth": maps.shape[2],
+        "gridWidth": places.shape[2],
+        "examples": _by_code(shown, codes, ["picture", "top", "left", "height", "width", "map"]),
+        "places": dict(zip(codes, map(_bytes, scaled), strict=True)),
+    }
+
+
+def _model(own: ModelResults, models: int) -> dict[str, Any]:
+    table = own.table("analyze/codes").merge(own.table("ground/meanings"))
+    table["meaning"] = table["concept"].where(table["clear"])
+    table["selected"] = own.arrays("analyze/examples")["places"].sum(axis=(1, 2))
+    used = table[table["selected"] > 0]
+    shown = used.nlargest(MOST_CODES // models, "selected")
+    codes, swaps = shown["code"], own.arrays("ground/examples")["swaps"]
+    concepts, partners = own.table("ground/concepts"), own.table("analyze/partners")
+    return {
+        "name": own.model,
+        "role": role(own.card.source),
+        "used": len(used),
+        "clear": used["clear"].sum(),
+        "fewestCrops": own.json("analyze/sizes")["embedding_floor"],
+        "codes": shown[COLUMNS].round(5).to_dict("records"),
+        "concepts": _by_code(concepts, codes, ["concept", "precision", "recall"]),
+        "partners": _by_code(partners, codes, ["partner", "rate", "frames"]),
+        "swaps": {code: _bytes(swaps[code]) for code in codes},
+    } | _examples(own, codes, MOST_FRAMES // models)
 
 
 def page(results: Results) -> dict[str, Any]:
-    judged = ModelResults(results)
-    return {"model": judged.model, "sizes": judged.json("analyze/sizes"), "codes": codes(judged)}
+    names = results.table("judge/models")["model"]
+    return {
+        "heading": "Codes",
+        "sizes": ModelResults(results).json("analyze/sizes"),
+        "bar": {"precision": PRECISE, "episodes": FEWEST_EPISODES},
+        "models": plain([_model(ModelResults(results, name), len(names)) for name in names]),
+    }

@@ -11,6 +11,7 @@ from rlclaims.errors import UserError
 from rlclaims.iris.params import TrainIris
 from rlclaims.studies.codebooks import cost
 from rlclaims.studies.codebooks.controls.params import TrainControls, TrainTokenizer
+from rlclaims.studies.codebooks.glossary import GLOSSARY
 from rlclaims.studies.codebooks.model_params import ENCODER, Models
 from rlclaims.studies.codebooks.params import Analyze, Collect, Controls, Embed, Ground, Sweep
 from rlclaims.studies.record import Judgement, Paper, Sections, Study
@@ -75,8 +76,8 @@ STUDY = Study(
         "The Interpretability of Codebooks in Model-Based Reinforcement Learning is Limited",
         "Eaton, Balloch, Kim and Riedl",
         "2407.19532",
-        "The IRIS world model turns each frame of the game Crafter into 16 discrete codes, and a "
-        "code by itself does not tell what is there.",
+        "The world model IRIS turns each frame of the game Crafter into 16 discrete codes, and one "
+        "code by itself does not tell what is in the frame.",
     ),
     sections={
         "train_iris": TrainIris,
@@ -97,7 +98,8 @@ STUDY = Study(
     misfits=_misfits,
     check=_check,
     page=_page,
-    main_figures=("codebooks/models", "codebooks/figure2a", "codebooks/meaning"),
+    glossary=GLOSSARY,
+    main_figures=("codebooks/thesis", "codebooks/models", "codebooks/figure2a"),
     shown_tables=("iris/health",),
     slow_start=("train_iris",),
     order=1,

@@ -3,5 +3,7 @@
 from rlclaims.studies.cer.figures import causes, diagrams, outcomes, paper
 
 EXHIBITS = [
-    exhibit for module in (diagrams, paper, outcomes, causes) for exhibit in module.EXHIBITS
+    exhibit._replace(stage="analyze_cer")
+    for module in (diagrams, paper, outcomes, causes)
+    for exhibit in module.EXHIBITS
 ]

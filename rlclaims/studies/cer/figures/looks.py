@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import COLOURS, GREY, RED
-from rlclaims.studies.cer.names import LITERAL
+from rlclaims.studies.cer.names import LITERAL, label_of
 
 RULE_COLOURS = RED, "#000000", "#56B4E9", GREY  # for a user's rules, in turn
 
@@ -33,4 +33,4 @@ def band(axes: Axes, curve: pd.DataFrame, label: str, colour: str, dashes: str =
 
 def reading_labels(table: pd.DataFrame) -> pd.Series:
     status = table["exploratory"].map({True: " (exploratory)", False: ""})
-    return table["reading"] + status + table["seeds"].map(", {:,} seeds".format)
+    return table["reading"].map(label_of) + status + table["seeds"].map(", {:,} seeds".format)

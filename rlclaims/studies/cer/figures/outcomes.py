@@ -19,7 +19,7 @@ from rlclaims.figures.style import (
 )
 from rlclaims.studies.cer import luck, wording
 from rlclaims.studies.cer.figures.looks import colours, literal, reading_labels
-from rlclaims.studies.cer.names import LITERAL, NOISE, name_of, title_of
+from rlclaims.studies.cer.names import LITERAL, NOISE, label_of, name_of, title_of
 from rlclaims.studies.cer.params import ALGORITHMS, PAPER_SEEDS
 from rlclaims.studies.cer.thresholds import FINAL_EPISODES, MARGIN, POWER, TEN_OF_TEN
 
@@ -172,13 +172,29 @@ def _differences(table: pd.DataFrame, xlabel: str) -> Drawn:
     return figure, table[["reading", "experiment", "algorithm", "baseline", "seeds", *shown]]
 
 
+def thesis(results: Results) -> Drawn:
+    table = literal(results, "comparisons").query("algorithm == 'cer' & baseline in ['dqn', 'per']")
+    if table.empty:
+        return nothing("CER was not run beside DQN or PER")
+    table = table[["experiment", "baseline", "seeds", *table.filter(like="difference")]]
+    names = {name: f"against {name_of(name)}" for name in table["baseline"]}
+    palette = {names[name]: colour for name, colour in colours(names).items()}
+    named = table.assign(title=table["experiment"].map(title_of), name=table["baseline"].map(names))
+    figure, axes = one_panel(4.4, 1.2 + 0.15 * len(table))
+    intervals(axes, named, "title", "difference", "name", colours=palette)
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.set(xlabel="CER's lead in final return")
+    legend_above(figure, axes)
+    return figure, table
+
+
 def differences(results: Results) -> Drawn:
     table = results.table("analyze_cer/comparisons")
     table = table[(table["reading"] == LITERAL) | ~table["algorithm"].isin(ALGORITHMS)]
     if table.empty:
         return nothing("neither CER nor a rule of yours was run beside another algorithm")
     pairs = table["algorithm"].map(name_of) + " − " + table["baseline"].map(name_of)
-    labels = pairs.where(table["reading"] == LITERAL, pairs + " (" + table["reading"] + ")")
+    labels = pairs.where(table["reading"] == LITERAL, pairs + ", " + table["reading"].map(label_of))
     return _differences(table.assign(label=labels), "Paired difference")
 
 
@@ -190,6 +206,12 @@ def forest(results: Results) -> Drawn:
 
 
 EXHIBITS = [
+    Exhibit(
+        "cer/thesis",
+        "CER's lead",
+        "With 95% intervals. CER is ahead to the right of zero; the top prize is 10.",
+        thesis,
+    ),
     Exhibit(
         "cer/differences",
         "Who is ahead",

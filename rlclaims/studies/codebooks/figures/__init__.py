@@ -14,6 +14,14 @@ SCALES = dict.fromkeys((each.name for each in health.EXHIBITS), "the agent that 
     "codebooks/sweep": "the judged model, on a small sample of frames and crops",
     "codebooks/grounding": "the judged model, on a sample of frames",
 }
+MADE_BY = {  # the stage, and how its exhibits' names begin
+    "train_tokenizer": ("iris/tokenizer",),
+    "train_iris": ("iris/",),
+    "sweep": ("codebooks/sweep",),
+    "controls": ("codebooks/hypotheses",),
+    "analyze@${models.judged}": ("codebooks/figure", "codebooks/table", "codebooks/null"),
+    "ground@${models.judged}": ("codebooks/",),
+}
 
 
 def _of_judged(draw: Callable[[Results], Drawn], results: Results) -> Drawn:
@@ -21,7 +29,11 @@ def _of_judged(draw: Callable[[Results], Drawn], results: Results) -> Drawn:
 
 
 EXHIBITS = [
-    exhibit._replace(draw=partial(_of_judged, exhibit.draw), scale=SCALES.get(exhibit.name, ""))
+    exhibit._replace(
+        draw=partial(_of_judged, exhibit.draw),
+        scale=SCALES.get(exhibit.name, ""),
+        stage=next(stage for stage, names in MADE_BY.items() if exhibit.name.startswith(names)),
+    )
     for module in (models, galleries, paper, controls, health)
     for exhibit in module.EXHIBITS
 ]

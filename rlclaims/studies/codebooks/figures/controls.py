@@ -71,6 +71,7 @@ def meaning(results: Results) -> Drawn:
             panel.scatter(codes[score], codes["gain"], s=9, color=BLUE, alpha=0.6, linewidth=0)
             panel.locator_params(axis="x", nbins=5)
             rho = own.estimates("ground")[f"meaning_tracks_{score}"]
+            codes[[f"{score}_spearman{end}" for end in ("", "_low", "_high")]] = rho
             title = (
                 "too few codes"
                 if pd.isna(rho.value)
@@ -82,7 +83,8 @@ def meaning(results: Results) -> Drawn:
                 title=f"{reader}: {title}",
             )
     table = pd.concat(codes.assign(reader=reader) for reader, (codes, _) in readers.items())
-    return figure, table[["reader", "code", "consistency", "excess", "concept", "gain"]]
+    shown = ["reader", "code", "consistency", "excess", "concept", "gain"]
+    return figure, table[[*shown, *table.filter(like="spearman")]].dropna(subset="gain")
 
 
 def grounding(results: Results) -> Drawn:
@@ -158,9 +160,12 @@ def sweep(results: Results) -> Drawn:
         for bar in bars(name):
             panel.axvline(bar, color=RED, linestyle="--")
         panel.set(xlabel=label, title=claim)
-    return figure, verdicts.join(
-        table.pivot(index="reading", columns="name", values="value")[list(SWEPT)], on="reading"
-    )
+    for name in SWEPT:
+        own = table[table["name"] == name].set_index("reading")[["value", "low", "high"]]
+        verdicts = verdicts.join(
+            own.set_axis([name, f"{name}_low", f"{name}_high"], axis=1), "reading"
+        )
+    return figure, verdicts
 
 
 EXHIBITS = [

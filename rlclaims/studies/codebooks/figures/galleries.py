@@ -113,13 +113,17 @@ def figure1(results: Results) -> Drawn:
 EXHIBITS = [
     Exhibit(
         "codebooks/figure1",
-        "Figure 1",
+        "Figure 1: from a frame to a crop",
         "The model and the evaluation, with a frame, heatmap and crop from this run.",
         figure1,
     ),
     *(
-        Exhibit(f"codebooks/table{n}", f"Table {n}", caption, partial(gallery, f"table{n}"))
-        for n, caption in enumerate(
+        Exhibit(
+            f"codebooks/table{n}", f"Table {n}: {title}", caption, partial(gallery, f"table{n}")
+        )
+        for n, title, caption in zip(
+            "1234",
+            ["heatmaps", "crops", "the most and least consistent codes", "pairs of codes"],
             [
                 "Random heatmaps of the most frequent, tenth and median code. Look along a row: "
                 "do the bright regions agree?",
@@ -130,7 +134,7 @@ EXHIBITS = [
                 "Crops of the two pairs with the highest rates, from frames where both codes "
                 "occur. Look at how many episodes each pair spans.",
             ],
-            start=1,
+            strict=True,
         )
     ),
 ]

@@ -74,7 +74,7 @@ def figure2b(results: Results) -> Drawn:
         ylabel="t-SNE 2",
         title=f"The most consistent codes with at least {floor} embeddings",
     )
-    return figure, points
+    return figure, points.assign(silhouette=points["code"].map(silhouettes))
 
 
 def figure3(results: Results) -> Drawn:
@@ -113,13 +113,13 @@ def figure4(results: Results) -> Drawn:
         ylabel="Code",
         title=f"By chance these pairs would reach {pairs['chance'].max():.1%} at most",
     )
-    return figure, pairs
+    return figure, rates.merge(pairs.drop(columns=["frames", "rate", "chance"]), "left")
 
 
 EXHIBITS = [
     Exhibit(
         "codebooks/figure2a",
-        "Figure 2a",
+        "Figure 2a: each code's consistency",
         "Each code's consistency. The paper compares it with the red line; compare it also with "
         "the grey dot above or below it, which is what as many random crops from the same "
         "episodes and places score.",
@@ -127,21 +127,21 @@ EXHIBITS = [
     ),
     Exhibit(
         "codebooks/figure2b",
-        "Figure 2b",
+        "Figure 2b: clusters of crops",
         "t-SNE of the most consistent codes' crops. Look for one compact cluster a code. "
         "Silhouettes are measured among the embeddings, not in this picture.",
         figure2b,
     ),
     Exhibit(
         "codebooks/figure3",
-        "Figure 3",
+        "Figure 3: how often each code occurs",
         "Each code's share of all occurrences. Look at the height of the first code, and at the "
         "fall after it.",
         figure3,
     ),
     Exhibit(
         "codebooks/figure4",
-        "Figure 4",
+        "Figure 4: codes that occur together",
         "Rates among the codes of the ten most co-occurring pairs, with the diagonal set to "
         "zero. Look at the brightest cell.",
         figure4,
