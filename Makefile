@@ -7,7 +7,7 @@ BIN = $(CURDIR)/.venv/bin
 READY = .venv/.installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: help reproduce test test-all lint publish figures bench verify ui lock docker-build docker-run
+.PHONY: help reproduce test test-all test-lowest lint publish figures bench verify ui lock docker-build docker-run
 
 help:  ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -23,10 +23,16 @@ reproduce: $(READY)  ## run both studies in runs/PROFILE (smoke, cpu or paper), 
 	@cd "$(WORKSPACE)" && exec "$(BIN)/rlclaims" run $(STAGE)
 
 test: $(READY)  ## the tests, with one smoke run from a freshly built wheel
-	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --maxschedchunk 1
 
 test-all: $(READY)  ## the same, and the slow ones: signals, Dask, DDP, repeatability
-	"$(BIN)/pytest" -m ""
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --maxschedchunk 1 -m ""
+
+test-lowest: $(READY)  ## the tests, with the oldest libraries that pyproject.toml allows
+	"$(BIN)/uv" venv --quiet --clear --seed --python "$(BIN)/python" runs/lowest
+	"$(BIN)/uv" pip install --quiet --python runs/lowest --resolution lowest-direct -e .
+	"$(BIN)/uv" pip install --quiet --python runs/lowest -e ".[dev,sb3]"
+	OMP_NUM_THREADS=1 runs/lowest/bin/pytest --numprocesses 2 --maxschedchunk 1 $(ONLY)
 
 lint: $(READY)  ## ruff, mypy, the import rules, the Dockerfile, and the README's results
 	"$(BIN)/ruff" check .

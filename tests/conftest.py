@@ -23,9 +23,7 @@ def full_agent(authors_file):
     return load_agent(authors_file, heads=4)
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With pytest-xdist one process makes the shared smoke run, and takes the tests that use it."""
-    for item in items:
-        if "smoke" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("smoke"))
+    """One process makes the shared smoke run first, while the other takes the tests without it."""
+    shared = [item for item in items if "smoke" in item.fixturenames]
+    items[:] = shared[:1] + [item for item in items if item not in shared] + shared[1:]

@@ -10,12 +10,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from rlclaims.pipeline import params
+from rlclaims.pipeline import params, store
 from rlclaims.pipeline.yaml import read_yaml, write_yaml
 from tests.imports import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
+IN_ONE_PROCESS = """
+import runpy, sys
+for stage in sys.argv[1:]:
+    stage, *sys.argv[1:] = stage.split("@")
+    runpy.run_module(f"stages.{stage}", run_name="__main__")
+"""
 
 
 @dataclass
@@ -58,6 +65,10 @@ class Workspace:
     def repro(self, *stages):
         return self._ran("dvc", "repro", *stages)
 
+    def stages(self, *labels):
+        """Their scripts, in one process and without DVC, which saves their start-up."""
+        return self.call("python", "-c", IN_ONE_PROCESS, *labels)
+
     def stale(self):
         return set(json.loads(self.call("dvc", "status", "--json", stderr=subprocess.DEVNULL)))
 
@@ -79,30 +90,40 @@ class Workspace:
         files = [*reports.rglob("*.csv"), *reports.glob("*.json")]
         return {str(file.relative_to(reports)): file.read_bytes() for file in files}
 
-    def runs(self, database=None):
+    def runs(self, uri=None):
         from mlflow import MlflowClient
 
-        client = MlflowClient(f"sqlite:///{database or self.path / 'mlflow/mlflow.db'}")
+        client = MlflowClient(uri or store.uri_of(self.path / store.OWN))
         return client, client.search_runs([e.experiment_id for e in client.search_experiments()])
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run(
-        [*PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, ROOT], check=True
-    )
-    subprocess.run(
-        [*PIP, "install", "--no-deps", "-t", folder / "site", *folder.glob("*.whl")], check=True
-    )
-    return folder / "site"
+def shared(tmp_path_factory, worker_id):
+    """A folder for all the processes of this test run."""
+    base = tmp_path_factory.getbasetemp()
+    return base if worker_id == "master" else base.parent
 
 
 @pytest.fixture(scope="session")
-def smoke(site, tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("home"), site).init("première course")
-    workspace.run(env={"PYTHONHASHSEED": "1"})
-    return workspace
+def site(shared):
+    with FileLock(shared / "site.lock"):
+        if not (folder := shared / "site").exists():
+            build = "wheel", "--no-deps", "--no-build-isolation", "-w", shared, ROOT
+            subprocess.run([*PIP, *build], check=True)
+            install = "install", "--no-deps", "-t", folder, *shared.glob("*.whl")
+            subprocess.run([*PIP, *install], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def smoke(site, shared):
+    workspace, log = Workspace(shared / "première course", site), shared / "smoke.log"
+    with FileLock(shared / "smoke.lock"):
+        if not workspace.path.exists():
+            Workspace(shared, site).init(workspace.path.name)
+            workspace.run(env={"PYTHONHASHSEED": "1"})
+            log.write_text(workspace.output)
+    return replace(workspace, output=log.read_text())
 
 
 @pytest.fixture

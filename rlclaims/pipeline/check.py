@@ -69,8 +69,8 @@ def check_machine(sections: Sections, studies: Sequence[Study] = STUDIES) -> Nee
         memory := LIBRARIES_BYTES + largest.memory_bytes
     ):
         raise UserError(
-            f"This run needs about {memory / GB:.0f} GB of memory, and there is "
-            f"{total / GB:.0f} GB. Lower {largest.keys}."
+            f"This run needs about {memory / GB:,.0f} GB of memory, and there is "
+            f"{total / GB:.0f} GB. Lower {largest.memory_keys}."
         )
     if sections["compute"].scheduler and not importlib.util.find_spec("distributed"):
         raise UserError('compute.scheduler needs Dask: pip install "dask[distributed]".')

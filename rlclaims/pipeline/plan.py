@@ -37,6 +37,7 @@ class Planned(NamedTuple):
     deps: list[Path]
     params: list[str]
     outs: list[Path]  # those that DVC deletes and caches
+    manifests: list[Path]  # and those that it leaves in place
 
     @property
     def label(self) -> str:
@@ -49,6 +50,9 @@ class Planned(NamedTuple):
     @property
     def results(self) -> Path:
         return results(f"{self.name}/{self.key or ''}")
+
+    def feeds(self, other: "Planned") -> bool:
+        return any(out.is_relative_to(d) for out in self.outs + self.manifests for d in other.deps)
 
     def settings(self, everything: Mapping[str, Any]) -> dict[str, Any]:
         """Its own, of those by dotted key."""
@@ -75,7 +79,8 @@ def _expanded(name: str, spec: dict[str, Any], params: Any) -> Iterator[Planned]
         )
         if PARAMETERS.as_posix() in deps:
             names = list(sections(params))
-        yield Planned(name, key, list(map(Path, deps)), names, list(map(Path, outs)))
+        kept = [path for out in spec.get("outs", []) if isinstance(out, dict) for path in out]
+        yield Planned(name, key, [*map(Path, deps)], names, [*map(Path, outs)], [*map(Path, kept)])
 
 
 def stages() -> dict[str, Planned]:
@@ -86,11 +91,10 @@ def stages() -> dict[str, Planned]:
 
 
 def needed_for(names: Collection[str]) -> list[Planned]:
-    """The stages of these names or labels and all that they depend on, in `dvc.yaml`'s order."""
-    planned, found = list(stages().values()), list[Planned]()
-    for stage in reversed(planned):
-        deps = (dep for later in found for dep in later.deps)
-        feeds = any(out.is_relative_to(dep) for dep in deps for out in stage.outs)
-        if feeds or {stage.name, stage.label} & set(names):
+    """In `dvc.yaml`'s order: those of these names or labels, or all, and what they depend on."""
+    found: list[Planned] = []
+    for stage in reversed(stages().values()):
+        wanted = not names or stage.name in names or stage.label in names
+        if stage.name != PREPARE and (wanted or any(map(stage.feeds, found))):
             found.append(stage)
     return found[::-1]

@@ -70,20 +70,24 @@ def _beside(stages: Sequence[str]) -> Iterator[None]:
 
 
 def _overlap(wanted: Sequence[str]) -> None:
-    """Run the stages that leave cores idle, if they are due, with the independent ones beside."""
+    """Run the independent stages, if any is due, beside all that need not wait for them."""
     from dvc.repo import Repo
 
-    slow = [stage for study in STUDIES for stage in study.slow_start]
-    others = [stage for study in STUDIES for stage in study.independent]
-    if wanted and not {*slow, *others} <= set(wanted):
-        return
-    if slow and others and (params.load()["compute"].workers or machine.cores()) > 1:
+    needed, names = plan.needed_for(wanted), {n for study in STUDIES for n in study.independent}
+    waiting = [stage for stage in needed if stage.name in names]
+    beside, first = [stage.label for stage in waiting], []
+    for stage in needed:
+        if any(earlier.feeds(stage) for earlier in waiting):
+            waiting.append(stage)
+        elif stage.name not in names:
+            first.append(stage.label)
+    if first and beside and machine.cores() > 1:
         prepare()
         with Repo() as repo:
-            stale = repo.status(slow)
-        if stale:
-            with _beside(others):
-                _dvc_repro("--single-item", *slow)
+            due = repo.status(beside)
+        if due:
+            with _beside(beside):
+                _dvc_repro("--single-item", *first)
 
 
 def repro(stages: Sequence[str] = ()) -> None:
@@ -101,10 +105,8 @@ def record_missing(stages: Sequence[str] = ()) -> None:
     """After `repro`, what MLflow's store lacks: it may be new, or have been down or pruned."""
     sections, planned = plan.sections(params.load()), plan.stages()
     settings, tracker = params.settings(sections), Tracker({})
-    whole = not stages or "report" in stages
-    current = planned.values() if whole else plan.needed_for(stages)
-    labels = recording.record_missing(tracker, current, settings)
-    if whole:
+    labels = recording.record_missing(tracker, plan.needed_for(stages), settings)
+    if not stages or "report" in stages:
         tracker.tags = recording.tags(planned["report"], sections["profile"])
         for study in summary.unrecorded(tracker):
             summary.record_summary(tracker, study, settings)

@@ -15,7 +15,7 @@ HOST = "127.0.0.1"
 RUNS_PAGE = "http://{host}:{port}/#/experiments/{id}/runs?workflowType=machine_learning"
 
 
-def _answers(port: int) -> bool:
+def answers(port: int) -> bool:
     with suppress(OSError):
         (connection := HTTPConnection(HOST, port, timeout=5)).request("GET", "/health")
         return connection.getresponse().status == 200
@@ -23,7 +23,7 @@ def _answers(port: int) -> bool:
 
 
 def _announce(server: int, port: int, experiments: dict[str, str]) -> None:
-    while not _answers(port):
+    while not answers(port):
         if os.getppid() != server:
             return
         time.sleep(0.2)

@@ -62,7 +62,8 @@ class Cost(NamedTuple):
     disk_bytes: float
     memory_bytes: float
     serial_seconds: float = 0
-    keys: str = ""  # the parameters that matter most to it
+    keys: str = ""  # the parameters that matter most to its time and disk
+    memory_keys: str = ""
 
 
 class Study(NamedTuple):
@@ -83,6 +84,5 @@ class Study(NamedTuple):
     main_figures: tuple[str, ...] = ()  # exhibits; the first shows what we found
     shown_tables: tuple[str, ...] = ()  # exhibits that the page prints as tables
     stages: tuple[str, ...] = ()  # those that need no other study, if it can run by itself
-    slow_start: tuple[str, ...] = ()  # its first stages, if they leave cores idle
-    independent: tuple[str, ...] = ()  # its stages that can fill those cores meanwhile
+    independent: tuple[str, ...] = ()  # its stages that can fill the cores which others leave idle
     order: int = 100  # among the studies, in the report

@@ -1,6 +1,7 @@
 """Planted answers: tokens that are the truth score as such, and random ones do not."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.metrics import f1_score
@@ -127,3 +128,14 @@ def test_a_tokenizer_that_breaks_the_protocol_is_told_how():
         UserError, match=r"encode\(frames\) has shape \(2, 4, 4\); expected \(2, 16\)"
     ):
         check_tokenizer(tokenizer)
+
+
+def test_the_most_codes_score_as_the_few_of_them_that_are_used():
+    truth = random_play()[1]
+    tokens = np.pad(truth.tiles, [(0, 0), (0, 2), (0, 0)], constant_values=19).reshape(-1, 81)
+    few = Grounding(tokens, truth, SHAPE, WEIGHTS, 30)
+    many = Grounding(3000 * tokens.astype(int), truth, Shape(65_536, (9, 9)), WEIGHTS, 30)
+    spread = many.meanings()[0][:60_000:3000].assign(code=range(20)).reset_index(drop=True)
+    pd.testing.assert_frame_equal(spread, few.meanings()[0])
+    assert spread.loc[TILES.index("tree"), ["concept", "precision"]].tolist() == ["tree", 1]
+    np.testing.assert_allclose(many.top_recall(), few.top_recall())

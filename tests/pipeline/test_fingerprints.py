@@ -60,7 +60,7 @@ def test_a_fingerprint_has_every_module_that_import_linters_graph_finds(take):
         ("iris/actor_critic.py", "import torch\n", "import torch  # an edit\n", set(), set(STAGES)),
         ("iris/actor_critic.py", '"""The actor', '"""Our actor', set(), set(STAGES)),
         ("iris/params.py", "Codebook size.", "Codes in the book.", set(), set(STAGES)),
-        ("pipeline/tracking.py", "timeout=30", "timeout=31", set(), set(STAGES)),
+        ("pipeline/store.py", "timeout=30", "timeout=31", set(), set(STAGES)),
         ("iris/params.py", "Field(512,", "Field(256,", {"train_iris"}, {"train_cer"}),
         (
             "iris/precision.py",

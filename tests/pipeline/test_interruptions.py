@@ -85,6 +85,9 @@ def test_a_run_from_a_git_url_broken_again_and_again_ends_with_the_same_tables(s
     def full_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
+    interrupt(workspace, "train_cer@exp2/*/*/runs-00001.npz", signal.SIGINT, "all", "train_cer")
+    workspace.run("train_cer")
+    assert "(resumed)" in workspace.output
     interrupt(workspace, "train_iris/*/steps-0-00000.npz", signal.SIGINT, "all")
     assert "File too large" in workspace.call("rlclaims", "run", ok=False, preexec_fn=full_disk)
     interrupt(workspace, "train_iris/*/state.pt", signal.SIGTERM, "stage")
@@ -93,7 +96,6 @@ def test_a_run_from_a_git_url_broken_again_and_again_ends_with_the_same_tables(s
     assert "epochs: 2/3 (resumed)" in workspace.output
     interrupt(workspace, "embed@small/*/*/boxes-00000.npz", signal.SIGKILL, "stage")
     interrupt(workspace, "sweep/*/*/readings-00001.npz", signal.SIGTERM, "command")
-    interrupt(workspace, "train_cer@exp2/*/*/runs-00001.npz", signal.SIGINT, "all")
     workspace.run(env={"PYTHONHASHSEED": "2"})
     assert "(resumed)" in workspace.output
     assert workspace.tables() == smoke.tables()

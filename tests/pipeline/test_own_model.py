@@ -26,12 +26,6 @@ def one_code(scale=1):
 def zero_maps():
     return one_code(0)
 """
-IN_ONE_PROCESS = """
-import runpy, sys
-for stage in sys.argv[1:]:
-    stage, *sys.argv[1:] = stage.split("@")
-    runpy.run_module(f"stages.{stage}", run_name="__main__")
-"""
 
 
 def test_the_python_example(smoke):
@@ -115,7 +109,7 @@ def test_a_degenerate_tokenizer_gets_an_honest_report(copied, factory):
     model = f"source: factory, path: 'odd:{factory}', readings: [decoder_input, encoder]"
     copied.set(f"models={{judged: odd, studied: {{odd: {{{model}}}}}}}", "profile=odd")
     own = [f"{stage}@odd" for stage in ("model", "gradcam", "embed", "analyze", "ground")]
-    copied.call("python", "-c", IN_ONE_PROCESS, "prepare", *own, "sweep", "judge", "plot", "report")
+    copied.stages("prepare", *own, "sweep", "judge", "plot", "report")
     claims = {claim["id"]: claim for claim in copied.json("reports/claims.json")}
     assert copied.json("reports/metrics.json")["codebooks"]["codes_used"] == 1
     assert {claims[f"K{n}"]["verdict"] for n in (*range(1, 8), 10, 11, 12)} == {"not tested"}

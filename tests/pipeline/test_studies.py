@@ -20,4 +20,5 @@ def test_its_claim_reaches_the_scorecard_the_page_and_mlflow(copied, tmp_path):
     client, runs = copied.runs()
     (run,) = (run for run in runs if "verdict.C1" in run.data.tags)
     assert client.get_experiment(run.info.experiment_id).name == "coins"
-    assert (run.data.tags["verdict.C1"], run.data.metrics) == ("holds", {"coins.heads": 0.9})
+    assert run.data.tags["verdict.C1"] == "holds"
+    assert run.data.metrics["coins.heads"] == run.data.metrics["claim.C1.value"] == 0.9

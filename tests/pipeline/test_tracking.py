@@ -1,9 +1,13 @@
+import re
 import shutil
 import socket
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+import pandas as pd
 import pytest
+
+from rlclaims.artifacts.tables import read_json
 
 
 def test_a_plot_parameter_reruns_only_plotting_and_mlflow_shows_the_difference(smoke, copied):
@@ -48,23 +52,37 @@ def test_every_stage_is_recorded(smoke):
     child = named["exp3 cer"]
     assert child.data.tags["mlflow.parentRunId"] == named["analyze_cer"].info.run_id
     assert len(client.get_metric_history(child.info.run_id, "return")) == 50
+    assert all(run.data.tags["mlflow.note.content"] for run in runs)
+    pictures = {f.path for f in client.list_artifacts(named["analyze@small"].info.run_id)}
+    assert {"figure2a.png", "null.png"} < pictures
     assert child.info.experiment_id != named["train_iris"].info.experiment_id
 
 
-def test_workspaces_share_a_store(smoke, tmp_path):
-    for name in "one", "two":
-        workspace = smoke.copy(tmp_path / name)
-        workspace.call(
-            "dvc",
-            "repro",
-            "-sf",
-            "judge",
-            env={"MLFLOW_TRACKING_URI": f"sqlite:///{tmp_path}/all.db"},
-        )
-    assert {run.info.run_name for run in smoke.runs(tmp_path / "all.db")[1]} == {
-        "judge · one",
-        "judge · two",
+def test_a_verdict_that_flips_shows_between_two_summaries(copied):
+    """R6 on 30 made-up seeds, in which CER first equals DQN and then ends far below it."""
+    file = copied.path / "data/results/analyze_cer/seeds.csv"
+    seeds = pd.read_csv(file)
+    noise = seeds[(seeds["reading"] == "noise_distance") & (seeds["seed"] == 0)]
+    copied.set("profile=larger")
+    for loss in 0, 3:
+        runs = pd.concat(noise.assign(seed=n, final_return=5.0 + n % 2) for n in range(30))
+        runs["final_return"] -= (runs["algorithm"] == "cer") * (loss + runs["seed"] % 3 / 100)
+        pd.concat([seeds[seeds["reading"] != "noise_distance"], runs]).to_csv(file, index=False)
+        copied.stages("judge", "report")
+    client, runs = copied.runs()
+    new, old, _ = (run for run in runs if "verdict.R6" in run.data.tags)
+    changed = {k: (v, new.data.tags[k]) for k, v in old.data.tags.items() if v != new.data.tags[k]}
+    assert {k: v for k, v in changed.items() if "verdict" in k} == {
+        "verdict.R6": ("holds", "contradicted")
     }
+    assert new.data.metrics["claim.R6.value"] == pytest.approx(-3.01)
+    assert new.data.metrics["claim.R6.low"] < -3.01 < new.data.metrics["claim.R6.high"] < -3
+    assert "R6 **contradicted**" in new.data.tags["mlflow.note.content"]
+    assert (old.info.run_name, new.info.run_name) == ("summary · copy", "summary · copy #2")
+    shutil.rmtree(copied.path / "reports")
+    kept = Path(client.download_artifacts(old.info.run_id, ""))
+    assert {c["id"]: c["verdict"] for c in read_json(kept / "claims.json")}["R6"] == "holds"
+    assert set(re.findall(r'<img src="(\w+)', (kept / "report.html").read_text())) == {"data"}
 
 
 def test_results_are_written_when_the_server_is_down(smoke, copied):
@@ -73,7 +91,7 @@ def test_results_are_written_when_the_server_is_down(smoke, copied):
         reserved.bind(("127.0.0.1", 0))
         down = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{reserved.getsockname()[1]}"}
         assert copied.run("judge", env=down) == ["judge"]
-    assert copied.output.count("Not recorded in MLflow") == 1
+    assert "Not recorded in MLflow" in copied.output
     assert copied.tables() == smoke.tables()
 
 

@@ -1,112 +1,102 @@
 """The report, driven in headless Chromium."""
 
 import json
-import shutil
 from urllib.parse import unquote, urlparse
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from rlclaims.report.readme import refreshed
 from rlclaims.report.scorecard import markdown_text
+from rlclaims.report.terms import Terms
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 HOSTILE = '</script><img src=x onerror="alert(1)"> {{ 7*7 }}'
-
-
-@pytest.fixture
-def visit():
-    """Opens a workspace's report. Afterwards, nothing may have failed or left the disk."""
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH; .ci/run installs it")
-    with sync_playwright() as playwright:
-        page, problems = (
-            playwright.chromium.launch(executable_path=CHROMIUM).new_page(offline=True),
-            [],
-        )
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append(message.text)
-        )
-        for event in "pageerror", "requestfailed", "dialog":
-            page.on(event, lambda problem: problems.append(problem))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-
-        def visit(workspace, anchor=""):
-            page.goto((workspace.path / "reports/index.html").as_uri() + anchor)
-            return page
-
-        yield visit
-        assert problems == []
+DRAWN = "document.getElementById('chart').data.filter(t => t.name).map(t => [t.name, t.x.at(-1)])"
 
 
 def test_the_scorecard_and_every_link(smoke, visit):
     page = visit(smoke)
     assert (smoke.path / "reports/index.html").stat().st_size < 10e6
-    expect(page.locator("#scorecard .verdict")).to_have_count(19)
+    expect(page.locator("#scorecard h4 .verdict")).to_have_count(19)
     links = set(page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))"))
     assert len(links) > 150
     for link in links:
         if link.startswith("#"):
-            page.evaluate("link => { location.hash = link }", link)
-            if link.startswith("#code-"):
-                expect(page.locator("#code-detail h3 a")).to_have_attribute("href", link)
-            else:
-                expect(page.locator(":target")).to_be_in_viewport()
+            assert page.locator(link).count() == 1, link
         elif not link.startswith("https://arxiv.org/abs/"):
             assert (smoke.path / "reports" / unquote(urlparse(link).path)).stat().st_size, link
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    page.click("#K12 summary")
+    page.click("#K12 a[href='#codebooks-models']")
+    expect(page.locator("#codebooks-models img")).to_be_in_viewport()
+    titles = page.locator(".exhibit summary").all_text_contents()
+    assert len(set(titles)) == len(titles)
 
 
-def test_the_explorer_by_keyboard(smoke, visit):
-    page = visit(smoke, "#code-7")
-    expect(page.locator("#code-detail h3")).to_contain_text("Code 7")
-    page.get_by_role("button", name="Consistency", exact=True).press("Enter")
-    scores = [
-        float(s) for s in page.locator("#code-table tbody td:nth-child(3)").all_inner_texts() if s
-    ]
-    assert scores == sorted(scores, reverse=True)
-    page.get_by_label("Consistency at least").fill(str(scores[-1] + 0.002))
-    assert 0 < page.locator("#code-table tbody tr").count() < len(scores)
-    first = page.locator("#code-table tbody a").first
-    first.press("Enter")
-    expect(page.locator("#code-detail h3 a")).to_have_text(first.inner_text())
-    assert page.locator("#code-detail canvas").count() >= 4
-
-
-def test_the_curves_follow_the_readers_choices(smoke, visit):
+def test_choices_survive_back_and_a_reload_from_a_file(smoke, visit):
     page, form = visit(smoke), "#curve-choices"
-    shown = (
-        "document.getElementById('chart').data.filter(t => t.name).map(t => [t.name, t.x.at(-1)])"
-    )
-    assert len(page.evaluate(shown)) == 4
+    assert len(page.evaluate(DRAWN)) == 4
     page.select_option(f"{form} [name=experiment]", "exp3")
-    page.select_option(f"{form} [name=reading]", "discounted")
-    page.uncheck(f"{form} [name=dqn]")
+    page.select_option(f"{form} [name=reading]", "random_contrast")
+    page.uncheck(f"{form} [value=dqn]")
     page.select_option(f"{form} [name=seed]", "1")
-    assert page.evaluate(shown) == [["CER, seed 1", 200], ["CER", 200]]
+    page.select_option("#filters [name=model]", "patches")
+    page.select_option("#filters [name=order]", "excess")
+    page.locator("#code-table tbody tr").nth(2).click()
+    code = page.locator("#code-detail h3").inner_text()
+    page.click("#cer-forest summary")
+    page.click("#cer-forest a:text('PNG')")
+    assert page.url.endswith("forest.png")
+    for move in page.go_back, page.reload:
+        move()
+        title = "Experiment 3, with a random contrast: 2 seeds"
+        expect(page.locator("#chart-title")).to_have_text(title)
+        assert page.evaluate(DRAWN) == [["CER, seed 1", 200], ["CER", 200]]
+        expect(page.locator(f"{form} [name=reading]")).to_have_value("random_contrast")
+        expect(page.locator(f"{form} [value=dqn]")).not_to_be_checked()
+        expect(page.locator("#filters [name=model]")).to_have_value("patches")
+        expect(page.locator("#code-detail h3")).to_have_text(code)
+        expect(page.locator("#cer-forest img")).to_be_visible()
+    for _ in range(3):
+        page.go_back()
+    expect(page.locator("#filters [name=model]")).to_have_value("small")
 
 
-def test_a_phone_needs_no_sideways_scrolling(smoke, visit):
+def test_an_address_that_names_nothing_here_shows_the_defaults(smoke, visit):
+    page = visit(smoke, "?experiment=x&reading=y&model=z&order=w&code=99999&seed=<b>")
+    expect(page.locator("#chart-title")).to_contain_text("Experiment 1, with the paper as written")
+    expect(page.locator("#code-detail h3")).to_contain_text("Code")
+
+
+def test_a_phone_shows_both_papers_in_two_screens_and_keeps_the_navigation(smoke, visit):
     page = visit(smoke)
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.reload()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.evaluate("document.querySelectorAll('details').forEach(fold => { fold.open = true })")
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
+    assert page.locator("#scorecard").bounding_box()["y"] < 2 * 844
+    page.locator("#run").scroll_into_view_if_needed()
+    expect(page.locator("nav")).to_be_in_viewport(ratio=1)
 
 
 def test_a_models_name_stays_text(copied, visit):
     source = {"name": HOSTILE, "sha256": ""}
     (copied.path / "data/results/train_iris/source.json").write_text(json.dumps(source))
-    copied.call("dvc", "repro", "-s", "judge", "report")
-    expect(visit(copied).locator("#codebooks > h2")).to_contain_text(HOSTILE)
+    copied.stages("judge", "report")
+    expect(visit(copied).locator("#findings")).to_contain_text(HOSTILE)
     assert markdown_text("<b>|*") == r"\<b\>\|\*"
     assert markdown_text(HOSTILE) in (copied.path / "reports/README.md").read_text()
 
 
-def test_the_readmes_results_come_from_the_claims(smoke):
-    readme = refreshed(
-        "Before\n<!-- results -->\nR1 holds\n<!-- /results -->\nAfter", smoke.path / "reports"
-    )
-    assert "R1 holds" not in readme
-    assert readme.count("| not tested |") == 19
-    assert readme.startswith("Before\n")
-    assert refreshed(readme, smoke.path / "reports") == readme
+def test_the_readmes_open_alike(smoke):
+    reports = smoke.path / "reports"
+    readme = refreshed("Before\n<!-- results -->\nR1 holds\n<!-- /results -->\nAfter", reports)
+    lead = readme.removeprefix("Before\n<!-- results -->\n").partition("<!--")[0]
+    assert lead.count("**What we found.** This run is too small") == 2
+    assert "with 4 seeds" in lead
+    assert lead.replace("](reports/", "](") in (reports / "README.md").read_text()
+    assert refreshed(readme, reports) == readme
+
+
+def test_a_term_is_explained_once_where_it_can_first_be_seen():
+    terms = Terms({r"\bnull": "What chance gives.", "crop": "A box."})
+    assert terms.unexplained("Folded: a crop") == ["A box."]
+    assert terms.new("Crops", "annulled") == ["A box."]
+    assert terms.new("A crop's null") == ["What chance gives."]

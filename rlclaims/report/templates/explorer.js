@@ -38,7 +38,7 @@ function select(model, find, order) {
 
 function list(model, codes, note) {
   rows.replaceChildren(...codes.map((c) => {
-    const precision = c.meaning || c.precision === null ? fixed(c.precision) : element("small", `${fixed(c.precision)} at best`);
+    const precision = element(c.meaning ? "b" : "small", fixed(c.precision));
     const scores = c.crops < model.fewestCrops ? [element("small", `${c.crops} crops`), ""] : [fixed(c.consistency, 3), fixed(c.excess, 3)];
     if (c.consistent) scores[1] += " ✓";
     const row = cells("td", [String(c.code), element(c.meaning ? "b" : "small", meaning(c)), precision, fixed(100 * c.share), ...scores]);
@@ -83,6 +83,7 @@ function describe(model, c) {
   const held = (other) => (other in model.places ? pick(other) : String(other));
   return [
     element("h3", [`Code ${code}: ${meaning(c)} `, element("small", `${c.crops} crops; ${c.consistent ? "consistent" : "not consistent"}`)]),
+    element("p", c.why),
     ...part("Some of its crops", examples.map((example) => cut(model, example, "a crop"))),
     ...part("Their heatmaps", examples.map((example) => overlay(model, example))),
     ...part("What lies under it, on held-out episodes", smallTable(["Tile or item", "Precision", "Recall"],

@@ -51,7 +51,8 @@ def _children(stage: str, results: Path) -> Iterator[Child]:
 
 def _cost(sections: Sections) -> Cost:
     keys = "the seeds in train_cer.readings, or the episodes in train_cer.experiments"
-    return Cost(*scale.cost(sections["train_cer"]), keys=keys)
+    memory_keys = f"hidden, capacity or batch in train_cer.learning, or {keys}"
+    return Cost(*scale.cost(sections["train_cer"]), keys=keys, memory_keys=memory_keys)
 
 
 def _check(sections: Sections, device: str) -> None:

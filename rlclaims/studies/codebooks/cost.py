@@ -1,8 +1,9 @@
 """What the codebook study costs on a CPU: counts of operations and bytes, at measured rates."""
 
-from rlclaims.envs.screen import FRAME, UNIT
+from rlclaims.envs.screen import UNIT
 from rlclaims.iris.params import TokenizerParams, TrainIris
 from rlclaims.studies.codebooks.controls.params import VARIANTS, Recipe
+from rlclaims.studies.codebooks.memory import needs
 from rlclaims.studies.codebooks.model_params import ENCODER, Model
 from rlclaims.studies.record import Cost, Sections
 
@@ -17,7 +18,6 @@ RESNET_FLOPS_A_PIXEL = 8.2e9 / 224**2
 CROPS_A_FRAME = 19
 SECONDS_A_FRAME = 4e-3  # playing it, for the agent and for its blind twin
 ANALYSIS_SECONDS_A_CROP = 3e-3
-FRAME_BYTES, VIEW_BYTES = FRAME**2 * 3, FRAME**2 * 3 * 2  # in memory: uint8, and fp16
 COMPRESSED_FRAME_BYTES = 5e3
 HEATMAPS_BYTES, EMBEDDING_BYTES = 3e3, 4096  # a frame, and a crop
 COPIES = 3  # of an output: itself, DVC's cache, and the parts that it is made from
@@ -103,10 +103,12 @@ def cost(sections: Sections) -> Cost:
     stored = 0 if iris.checkpoint else iris.real_steps * iris.devices
     outputs = COMPRESSED_FRAME_BYTES * frames
     outputs += readings * (HEATMAPS_BYTES * frames + EMBEDDING_BYTES * crops)
+    memory, memory_keys = needs(sections, crops)
     return Cost(
         core_seconds=seconds + sum(training.values()),
         disk_bytes=COMPRESSED_FRAME_BYTES * stored + COPIES * outputs,
-        memory_bytes=FRAME_BYTES * stored + VIEW_BYTES * stored * (stored <= iris.cache_frames),
+        memory_bytes=memory,
         serial_seconds=serial,
         keys="collect.episodes, embed.crops or train_iris.collection.steps",
+        memory_keys=memory_keys,
     )

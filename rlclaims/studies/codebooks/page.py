@@ -18,7 +18,7 @@ MOST_CODES, MOST_FRAMES = 6144, 1600  # which keep the page under 10 MB
 SHEET_COLUMNS = 20
 MAP_SIDE = 8  # finer maps are thinned to this
 COLUMNS = [
-    "code", "share", "crops", "consistency", "excess", "consistent", "meaning", "precision",
+    "code", "share", "crops", "consistency", "excess", "consistent", "meaning", "precision", "why",
 ]  # fmt: skip
 
 
@@ -64,9 +64,22 @@ def _examples(own: ModelResults, codes: pd.Series, most_frames: int) -> dict[str
     }
 
 
+def _why_unclear(table: pd.DataFrame) -> np.ndarray:
+    reasons = {
+        "": table["clear"],
+        "It is too rare to tell.": table["precision"].isna(),
+        f"Fewer than {FEWEST_EPISODES} held-out episodes show it.": table["held_out_episodes"]
+        < FEWEST_EPISODES,
+        "It does not clearly beat its positions alone.": table["precision_low"] > PRECISE,
+    }
+    too_low = f"Its precision is not clearly above {PRECISE}."
+    return np.select(list(reasons.values()), list(reasons), too_low)
+
+
 def _model(own: ModelResults, models: int) -> dict[str, Any]:
     table = own.table("analyze/codes").merge(own.table("ground/meanings"))
     table["meaning"] = table["concept"].where(table["clear"])
+    table["why"] = _why_unclear(table)
     table["selected"] = own.arrays("analyze/examples")["places"].sum(axis=(1, 2))
     used = table[table["selected"] > 0]
     shown = used.nlargest(MOST_CODES // models, "selected")

@@ -101,6 +101,5 @@ STUDY = Study(
     glossary=GLOSSARY,
     main_figures=("codebooks/thesis", "codebooks/models", "codebooks/figure2a"),
     shown_tables=("iris/health",),
-    slow_start=("train_iris",),
     order=1,
 )

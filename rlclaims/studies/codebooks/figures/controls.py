@@ -68,7 +68,7 @@ def meaning(results: Results) -> Drawn:
             ("The paper's consistency", "Consistency above the null"),
             strict=True,
         ):
-            panel.scatter(codes[score], codes["gain"], s=9, color=BLUE, alpha=0.6, linewidth=0)
+            panel.scatter(codes[score], codes["best_gain"], s=9, color=BLUE, alpha=0.6, linewidth=0)
             panel.locator_params(axis="x", nbins=5)
             rho = own.estimates("ground")[f"meaning_tracks_{score}"]
             codes[[f"{score}_spearman{end}" for end in ("", "_low", "_high")]] = rho
@@ -83,8 +83,8 @@ def meaning(results: Results) -> Drawn:
                 title=f"{reader}: {title}",
             )
     table = pd.concat(codes.assign(reader=reader) for reader, (codes, _) in readers.items())
-    shown = ["reader", "code", "consistency", "excess", "concept", "gain"]
-    return figure, table[[*shown, *table.filter(like="spearman")]].dropna(subset="gain")
+    shown = ["reader", "code", "consistency", "excess", "best_concept", "best_gain"]
+    return figure, table[[*shown, *table.filter(like="spearman")]].dropna(subset="best_gain")
 
 
 def grounding(results: Results) -> Drawn:

@@ -129,23 +129,27 @@ class Grounding:
         return by_code.rename(columns={"key": "code"}), placed
 
     def meanings(self) -> tuple[pd.DataFrame, np.ndarray]:
-        """Each code's best concept, and its gain in precision over position under each resample.
+        """Each code's `concept` that came nearest to K10's bars, and that of its `best_gain` in
+        precision over position, which is also returned under each resample.
 
-        That concept is its `clear` meaning only if it passes K10's bars on the held-out episodes.
+        The first is its `clear` meaning only if it passes those bars on the held-out episodes.
         """
         code = np.flatnonzero(self.supported)
-        concept = self.fit_gain[code].argmax(axis=1)
-        own, alone = self.precision(code, concept)
-        table = pd.DataFrame({"concept": CONCEPTS[concept]}, code)
+        nearest, best = (scores[code].argmax(axis=1) for scores in (self.fit_margin, self.fit_gain))
+        own, alone = self.precision(code, nearest)
+        table = pd.DataFrame({"concept": CONCEPTS[nearest], "best_concept": CONCEPTS[best]}, code)
         for name, values in ("precision", own), ("gain", own - alone):
             table[name] = values[0]
             table[f"{name}_low"] = np.array([estimate(column).low for column in values.T])
         table = table.reindex(pd.RangeIndex(self.shape.codes, name="code")).reset_index()
-        table["held_out_episodes"] = self.held_episodes
-        clears = (table["precision_low"] > PRECISE) & (table["gain_low"] > 0)
         gains = np.full((len(own), self.shape.codes), np.nan)
-        gains[:, code] = own - alone
-        return table.assign(clear=clears & (self.held_episodes >= FEWEST_EPISODES)), gains
+        gains[:, code] = np.subtract(*self.precision(code, best))
+        clears = (table["precision_low"] > PRECISE) & (table["gain_low"] > 0)
+        return table.assign(
+            best_gain=gains[0],
+            held_out_episodes=self.held_episodes,
+            clear=clears & (self.held_episodes >= FEWEST_EPISODES),
+        ), gains
 
     def best_codes(self) -> pd.DataFrame:
         """For each concept, the supported code that came nearest to K10's bar on the first half."""
@@ -174,7 +178,7 @@ class Grounding:
 
 
 def top_concepts(by_code: pd.DataFrame, meanings: pd.DataFrame) -> pd.DataFrame:
-    """Each code's most precise concepts, after its best one."""
+    """Each code's most precise concepts, after the one that came nearest to being its meaning."""
     best = by_code["concept"] == by_code["code"].map(meanings.set_index("code")["concept"])
     order = np.lexsort((-by_code["precision"], ~best, by_code["code"]))
     return by_code.iloc[order].groupby("code").head(SHOWN_CONCEPTS)
