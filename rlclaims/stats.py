@@ -63,6 +63,8 @@ def rank_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     from scipy.stats import rankdata
 
     undefined = np.isnan(first + second)
+    some = ~undefined.all(axis=0)  # of a large codebook, few
+    first, second, undefined = first[:, some], second[:, some], undefined[:, some]
     middle = ((~undefined).sum(axis=1, keepdims=True) + 1) / 2
     a, b = (
         np.where(undefined, 0, rankdata(np.where(undefined, np.inf, x), axis=1) - middle)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special, stats
 
 from rlclaims.stats import ratio
 from rlclaims.studies.codebooks.thresholds import FALSE_DISCOVERY_RATE, MARGIN
@@ -103,7 +103,7 @@ def null_test(
     """
     sets = np.stack([members.rows, *(_matched(members, pool, rng) for _ in range(draws))])
     inverse_lengths = 1 / lengths(vectors)
-    score, null, spread = np.full((3, len(weights), groups), np.nan)
+    score, null, p = np.full((3, len(weights), groups), np.nan)
     order = np.lexsort((members.episode, members.group))
     for inside in np.split(order, np.flatnonzero(np.diff(members.group[order])) + 1):
         if len(inside):
@@ -113,9 +113,10 @@ def null_test(
                 [_scores(vectors, inverse_lengths, batch, episode, weights) for batch in batches]
             )
             score[:, group], null[:, group] = scores[0], scores[1:].mean(axis=0)
-            spread[:, group] = scores[1:].std(axis=0, ddof=1)
-    t = (score - null - MARGIN) / (spread.clip(1e-9) * np.sqrt(1 + 1 / draws))
-    return NullTest(score, null, stats.t.sf(t, draws - 1))
+            spread = scores[1:].std(axis=0, ddof=1).clip(1e-9) * np.sqrt(1 + 1 / draws)
+            t = (score[:, group] - null[:, group] - MARGIN) / spread
+            p[:, group] = special.stdtr(draws - 1, -t)
+    return NullTest(score, null, p)
 
 
 def _matched(members: Members, pool: Members, rng: np.random.Generator) -> np.ndarray:

@@ -80,8 +80,8 @@ def measure(
     own = members(pool, pool)
     test = null_test(vectors, own, own, occurrences.codes, weights, params.null_draws, rng)
     crops = np.bincount(code, minlength=occurrences.codes)
-    excess = [estimate(column) for column in test.excess.T]
-    consistent = test.consistent
+    excess, consistent = test.excess, test.consistent
+    bounds = [estimate(column) for column in excess.T]
     codes = pd.DataFrame(
         {
             "code": np.arange(occurrences.codes),
@@ -96,9 +96,9 @@ def measure(
             .to_numpy(),
             "consistency": consistency(embeddings_at, rows, code, occurrences.codes),
             "null": test.null[0],
-            "excess": test.excess[0],
-            "excess_low": [e.low for e in excess],
-            "excess_high": [e.high for e in excess],
+            "excess": excess[0],
+            "excess_low": [e.low for e in bounds],
+            "excess_high": [e.high for e in bounds],
             "q": test.q[0],
             "consistent": consistent[0],
             "silhouette": np.nan,
@@ -125,9 +125,9 @@ def measure(
             - ratio(maps.sum(1), weights @ occurrences.by_episode() * occurrences.tokens.shape[1]),
             "map_correlation_gap": np.nanmean(within, axis=1) - between,
             "map_correlation_trend": rank_correlation(frequency, within),
-            "median_consistency": np.nanmedian(test.score, axis=1),
-            "median_excess": np.nanmedian(test.excess, axis=1),
-            "excess_tracks_area": rank_correlation(test.excess, codes["area"].to_numpy()[None]),
+            "median_consistency": np.nanmedian(test.score[:, crops > 0], axis=1),
+            "median_excess": np.nanmedian(excess[:, crops > 0], axis=1),
+            "excess_tracks_area": rank_correlation(excess, codes["area"].to_numpy()[None]),
         }
     estimates = {name: estimate(values) for name, values in replicates.items()}
     estimates |= {
