@@ -53,4 +53,5 @@ def serve(port: int) -> None:
         finally:
             os._exit(0)
     options = ["--backend-store-uri", tracker.uri, "--host", HOST, "--port", str(port)]
+    options += ["--uvicorn-opts", "--log-level warning"]  # or each request would bury the links
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", *options, "--workers", "1"])

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import socket
+import subprocess
 from contextlib import contextmanager
 from urllib.request import urlopen
 
@@ -18,9 +19,10 @@ def free_port():
 
 
 @contextmanager
-def serving(workspace, *command):
+def serving(workspace, *command, **options):
     port = free_port()
-    server = workspace.start(*command, "--port", str(port), env=QUIET, start_new_session=True)
+    command = *command, "--port", str(port)
+    server = workspace.start(*command, env=QUIET, start_new_session=True, **options)
     try:
         yield server, port
     finally:
@@ -40,7 +42,7 @@ def test_ui_prints_links_once_they_work_and_refuses_a_busy_port(copied):
 def test_a_server_with_its_own_artifact_store_gets_a_finished_workspace(copied, home, monkeypatch):
     command = "python", "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", "1"
     stores = "--backend-store-uri", "sqlite:///all.db", "--artifacts-destination", "./files"
-    with serving(home, *command, *stores) as (_, port):
+    with serving(home, *command, *stores, stdout=subprocess.DEVNULL) as (_, port):
         wait_for(lambda: answers(port))
         uri = f"http://127.0.0.1:{port}"
         assert copied.run(env={"MLFLOW_TRACKING_URI": uri}) == []

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+LOCAL = "file:", "data:", "blob:"
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def visit():
         )
         for event in "pageerror", "requestfailed", "dialog":
             page.on(event, lambda problem: problems.append(problem))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+        page.on("request", lambda r: r.url.startswith(LOCAL) or problems.append(r.url))
 
         def visit(workspace, choices=""):
             page.goto((workspace.path / "reports/index.html").as_uri() + choices)

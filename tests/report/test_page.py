@@ -7,9 +7,14 @@ from playwright.sync_api import expect
 
 from rlclaims.report.readme import refreshed
 from rlclaims.report.scorecard import markdown_text
+from rlclaims.report.standalone import standalone
 from rlclaims.report.terms import Terms
 
 HOSTILE = '</script><img src=x onerror="alert(1)"> {{ 7*7 }}'
+FRAMED = """html => document.body.replaceChildren(Object.assign(document.createElement("iframe"), {
+    sandbox: "allow-scripts", width: 900, height: 600,
+    src: URL.createObjectURL(new Blob([html], { type: "text/html" })),
+}))"""
 DRAWN = "document.getElementById('chart').data.filter(t => t.name).map(t => [t.name, t.x.at(-1)])"
 
 
@@ -64,6 +69,18 @@ def test_an_address_that_names_nothing_here_shows_the_defaults(smoke, visit):
     page = visit(smoke, "?experiment=x&reading=y&model=z&order=w&code=99999&seed=<b>")
     expect(page.locator("#chart-title")).to_contain_text("Experiment 1, with the paper as written")
     expect(page.locator("#code-detail h3")).to_contain_text("Code")
+
+
+def test_it_works_as_one_file_in_a_sandboxed_frame_as_mlflow_shows_it(smoke, visit):
+    page = visit(smoke)
+    page.evaluate(FRAMED, standalone(smoke.path / "reports"))
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#chart-title")).to_contain_text("4 seeds")
+    frame.get_by_role("link", name="Codes", exact=True).click()
+    expect(frame.locator("#filters")).to_be_in_viewport()
+    frame.locator("#filters [name=model]").select_option("patches")
+    expect(frame.locator("#code-count")).to_contain_text("that patches uses")
+    assert frame.locator("#findings img").first.evaluate("image => image.naturalWidth") > 0
 
 
 def test_a_phone_shows_both_papers_in_two_screens_and_keeps_the_navigation(smoke, visit):

@@ -2,6 +2,7 @@
 const page = {
   chosen: new URLSearchParams(location.search),
   views: [],
+  framed: window !== top, // as in MLflow, where it may not change its address
 
   async unpack(id) {
     const stream = new Blob([page.bytes(document.getElementById(id).textContent)]).stream();
@@ -26,24 +27,28 @@ const page = {
   },
 
   record(how, hash) {
-    // MLflow shows the page in a frame that may not change its address.
-    if (window === top) history[how](null, "", `${location.pathname}${page.chosen.size ? "?" : ""}${page.chosen}${hash}`);
+    if (!page.framed) history[how](null, "", `${location.pathname}${page.chosen.size ? "?" : ""}${page.chosen}${hash}`);
   },
 
   follow() {
-    if (window === top) page.chosen = new URLSearchParams(location.search);
+    if (!page.framed) page.chosen = new URLSearchParams(location.search);
     for (const view of page.views) view();
   },
 
-  unfold() {
-    const target = document.getElementById(location.hash.slice(1));
+  unfold(hash) {
+    const target = document.getElementById(hash.slice(1));
     if (target?.tagName === "DETAILS") target.open = true;
+    return target;
   },
 };
 
 for (const event of ["popstate", "pageshow"]) addEventListener(event, page.follow);
-for (const event of ["DOMContentLoaded", "hashchange"]) addEventListener(event, page.unfold);
-addEventListener("click", ({ target }) => {
-  const fold = target.closest("summary")?.parentElement;
+for (const event of ["DOMContentLoaded", "hashchange"]) addEventListener(event, () => page.unfold(location.hash));
+addEventListener("click", (event) => {
+  const [fold, link] = [event.target.closest("summary")?.parentElement, event.target.closest("a[href^='#']")];
   if (fold) page.record("replaceState", fold.open ? "" : `#${fold.id}`);
+  if (link && page.framed) {
+    event.preventDefault();
+    page.unfold(link.hash).scrollIntoView();
+  }
 });

@@ -94,7 +94,9 @@ def judge(results: Results, sections: Sections) -> Judgement:
     swept = sensitivity(sweep)
     if sections["profile"] == "smoke":
         swept[list(SWEPT)] = "not tested"
-    controls = {own[n].card.source: evidence[n] for n in own if own[n].card.is_control}
+    controls: dict[str, Evidence] = {
+        own[n].card.source: evidence[n] for n in own if own[n].card.is_control
+    }
     return Judgement(
         list(judged.values()),
         words,

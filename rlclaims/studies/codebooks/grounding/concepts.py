@@ -105,7 +105,8 @@ class Grounding:
 
     def episodes_showing(self, concepts: np.ndarray) -> int:
         """The held-out ones that show any of them."""
-        return np.count_nonzero(sum(self._hits_of(concept).sum(axis=1) for concept in concepts))
+        shares = sum(self._hits_of(concept).sum(axis=1) for concept in concepts)
+        return int(np.count_nonzero(shares))
 
     def precision(self, code: np.ndarray, concept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(resamples, pairs), twice: the code's own, and what its positions alone would give."""
