@@ -6,8 +6,8 @@ from pathlib import Path
 from rlclaims.errors import UserError
 
 SHA256 = {
-    "agent.pt": "59d1c3d9be5bdff4569f6b56790bea45d42f11ac9ea38dfa268b0f87b64a9b6f",
-    "episodes.npz": "f6984bd9ac3193e4631882ad29600e2d75bef967ea2b5f776817933cc48728f7",
+    "agent.pt": "5d8a2be39d0a45c99af680cfcc094d83cd48f33fb6ea6d1752644b94ad5823a6",
+    "episodes.npz": "57e0c32267c4289372eea872f3df43b32c8365f06bb28854d6772993744c7459",
 }
 EPISODES = 714  # as many as the paper played
 
