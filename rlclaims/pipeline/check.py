@@ -58,12 +58,6 @@ def _used_bytes() -> int:
 
 def check_machine(sections: Sections, studies: Sequence[Study] = STUDIES) -> Needs:
     costs = [study.cost(sections) for study in studies]
-    disk = REPORT_BYTES + sum(cost.disk_bytes for cost in costs)
-    if (free := shutil.disk_usage(".").free) < disk and free + _used_bytes() < disk:
-        raise UserError(
-            f"This run needs about {disk / GB:.1f} GB of disk, and {free / GB:.1f} GB is free. "
-            f"Free some, or lower {max(costs, key=lambda cost: cost.disk_bytes).keys}."
-        )
     largest = max(costs, key=lambda cost: cost.memory_bytes)
     if (total := psutil.virtual_memory().total) < (
         memory := LIBRARIES_BYTES + largest.memory_bytes
@@ -71,6 +65,12 @@ def check_machine(sections: Sections, studies: Sequence[Study] = STUDIES) -> Nee
         raise UserError(
             f"This run needs about {memory / GB:,.0f} GB of memory, and there is "
             f"{total / GB:.0f} GB. Lower {largest.memory_keys}."
+        )
+    disk = REPORT_BYTES + sum(cost.disk_bytes for cost in costs)
+    if (free := shutil.disk_usage(".").free) < disk and free + _used_bytes() < disk:
+        raise UserError(
+            f"This run needs about {disk / GB:.1f} GB of disk, and {free / GB:.1f} GB is free. "
+            f"Free some, or lower {max(costs, key=lambda cost: cost.disk_bytes).keys}."
         )
     if sections["compute"].scheduler and not importlib.util.find_spec("distributed"):
         raise UserError('compute.scheduler needs Dask: pip install "dask[distributed]".')

@@ -147,7 +147,7 @@ def test_other_readings_share_one_correction_and_exploratory_ones_stand_apart():
         expected, 2e-3
     )
     other, exploratory = judged(params, shift=1.0)["R1"]["notes"]
-    assert "Of 2 other readings of the paper, CER is ahead of DQN under a (by " in other
+    assert "Of 2 other readings of the paper, CER is ahead of DQN with a (by " in other
     assert "under c (by " in exploratory
 
 

@@ -60,11 +60,11 @@ def test_what_cannot_fit_is_refused_with_the_keys_that_matter(monkeypatch, tmp_p
         ("train_iris.agent.world_model.width=65536", "train_iris.agent.world_model"),
         ("train_iris.agent.tokenizer.channels=[32, 65536]", "train_iris.agent.tokenizer"),
         ("train_iris.agent.actor_critic.memory=65536", "train_iris.agent.actor_critic"),
-        ("train_iris.collection.steps=10000", "train_iris.collection.steps"),
+        ("train_iris.collection.steps=5000", "train_iris.collection.steps"),
         ("train_controls.optimization.batch=65536", "train_controls.tokenizer, or optimization"),
     ],
 )
 def test_a_network_that_is_too_large_is_refused_by_its_own_keys(monkeypatch, setting, named):
-    resources(monkeypatch, 32e9, 1e12)
+    resources(monkeypatch, 24e9, 1e12)
     with pytest.raises(UserError, match=f"GB of memory.*Lower {named}"):
         check.check_machine(sections("cpu", setting))

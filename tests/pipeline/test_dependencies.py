@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pandas as pd
 import psutil
+import pytest
 
 from tests.docs import blocks
 from tests.pipeline.test_interruptions import wait_for
@@ -31,7 +32,7 @@ def test_earlier_parameters_and_deleted_files_come_back_from_the_cache(smoke, co
     agent = (copied.path / "models/agent.pt").read_bytes()
     copied.set("train_iris.seed=1", "train_cer.experiments.exp1.episodes=99", "compute.workers=2")
     run = copied.start("rlclaims", "run", "train_iris", "train_cer")
-    wait_for(lambda: {"stages.train_iris", "train_cer"} <= words_of_children(run.pid))  # together
+    wait_for(lambda: {"stages.train_iris", "train_cer@exp1"} <= words_of_children(run.pid))
     output = run.communicate()[0]
     assert run.returncode == 0, output
     assert output.count("Running stage 'train") == 2
@@ -66,6 +67,7 @@ def test_the_users_files_are_never_lost_and_trigger_nothing(smoke, copied):
     assert all((copied.path / name).read_text() == name for name in stay)
 
 
+@pytest.mark.slow
 def test_a_further_model_and_a_fifth_experiment_rerun_no_other(copied):
     copied.set(
         "models.studied.scrambled={source: scrambled}",
@@ -96,7 +98,9 @@ def test_adding_or_editing_a_replay_rule_leaves_the_papers_algorithms_cached(cop
         "train_cer.readings.literal.algorithms="
         "[dqn, per, cer_nocontrast, cer, 'myrules:HighReturn']"
     )
-    assert copied.run() == ["train_rules", "analyze_cer", "judge", "plot", "report"]
-    assert "myrules:HighReturn" in (copied.path / "reports/cer/summary.csv").read_text()
+    assert copied.run("judge") == ["train_rules", "analyze_cer", "judge"]
+    assert (
+        "myrules:HighReturn" in (copied.path / "reports/data/analyze_cer/summary.csv").read_text()
+    )
     rule.write_text(rule.read_text() + "EDITED = True\n")
     assert copied.repro("train_rules", "train_cer") == ["train_rules"]

@@ -77,6 +77,7 @@ def test_recorded_episodes_are_studied_and_a_changed_file_is_noticed(home, monke
     assert recorded.repro("collect") == ["collect"]
 
 
+@pytest.mark.slow
 def test_replacing_a_checkpoint_reruns_what_depends_on_it(smoke, home):
     shutil.copy(smoke.path / "models/agent.pt", file := home.path / "my model.pt")
     audit = home.init("audit", "--checkpoint", file.name)

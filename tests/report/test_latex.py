@@ -46,4 +46,4 @@ def test_every_table_compiles_and_fits_the_page(smoke, tmp_path):
 def test_the_models_table_is_one_table(smoke):
     text = (smoke.path / "reports/codebooks/models.tex").read_text()
     assert text.count(r"\toprule") == 1
-    assert "Own-code share" in text
+    assert re.search(r"small & 16 & \d+ & [\d.]+ &", text)

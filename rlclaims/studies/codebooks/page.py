@@ -50,7 +50,7 @@ def _examples(own: ModelResults, codes: pd.Series, most_frames: int) -> dict[str
     maps = pictures["maps"][:, stride // 2 :: stride, stride // 2 :: stride]
     shown = shown[(shown["table"] == "explorer") & shown["code"].isin(codes)]
     shown = shown[shown["picture"].isin(shown["picture"].value_counts().index[:most_frames])]
-    frames, picture = np.unique(shown["picture"], return_inverse=True)
+    frames, picture = np.unique(shown["picture"].astype(int), return_inverse=True)
     shown = shown.assign(picture=picture, map=[_bytes(maps[row]) for row in shown.index])
     places = pictures["places"][codes]
     scaled = np.ceil(255 * places / places.max(axis=(1, 2), keepdims=True))

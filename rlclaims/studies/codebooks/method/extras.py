@@ -10,6 +10,7 @@ from rlclaims.studies.codebooks.method import crops
 from rlclaims.studies.codebooks.method.consistency import EmbeddingsAt
 from rlclaims.studies.codebooks.method.cooccurrence import top_pairs
 from rlclaims.studies.codebooks.method.occurrences import Occurrences
+from rlclaims.studies.codebooks.method.pairs import PAIR_CROPS
 from rlclaims.studies.codebooks.thresholds import SHOWN_PAIRS
 
 PAIR_FRAMES = 100
@@ -33,7 +34,8 @@ def with_extras(
     for occurrences in countings:
         for pair in top_pairs(occurrences.presence, SHOWN_PAIRS)[["first", "second"]].to_numpy():
             frames = rng.permutation(np.flatnonzero(occurrences.together(*pair)))[:PAIR_FRAMES]
-            wanted |= (boxes["frame"].isin(frames) & boxes["code"].isin(pair)).to_numpy()
+            own = np.flatnonzero(boxes["frame"].isin(frames) & boxes["code"].isin(pair))
+            wanted[own[crops.subsample(len(own), min(PAIR_CROPS, sampled // 4), rng)]] = True
     like = boxes.iloc[crops.subsample(len(boxes), min(RANDOM_BOXES, sampled), rng)]
     random = crops.random_boxes(like, len(occurrences.tokens), rng).assign(sampled=False)
     table = pd.concat([boxes, random], ignore_index=True)
