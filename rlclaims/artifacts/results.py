@@ -9,6 +9,7 @@ import pandas as pd
 from rlclaims.artifacts.arrays import Arrays, read_arrays
 from rlclaims.artifacts.layout import REPORTS, results
 from rlclaims.artifacts.tables import read_json, read_table, write_table
+from rlclaims.errors import UserError
 from rlclaims.stats import Estimate
 
 
@@ -34,13 +35,22 @@ def provenance(reports: Path) -> dict[str, Any]:
     return {name.stem: read_json(reports / "provenance" / name.name) for name in own}
 
 
+class NotRunError(UserError):
+    """A stage has no results here. Under `dvc repro --single-item`, a report does without it."""
+
+
 class Results:
     """Reads a reports folder. A name is `stage/file`, without the suffix."""
 
     def __init__(self, reports: Path = REPORTS) -> None:
         self.folder = reports / "data"
 
+    def has(self, stage: str) -> bool:
+        return (self.folder / stage).is_dir()
+
     def path(self, file: str) -> Path:
+        if not self.has(stage := file.partition("/")[0]):
+            raise NotRunError(f"The stage {stage} has no results. `rlclaims run` makes them.")
         return self.folder / file
 
     def table(self, name: str) -> pd.DataFrame:

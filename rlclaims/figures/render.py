@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from rlclaims.artifacts.files import writing
-from rlclaims.artifacts.results import Results
+from rlclaims.artifacts.results import NotRunError, Results
 from rlclaims.artifacts.tables import write_table
 from rlclaims.figures.latex import latex
 from rlclaims.figures.params import Plot
@@ -23,13 +23,16 @@ LATEX_ROWS = 150  # a longer table is data for a figure, not a table for a paper
 
 def _write(
     study: str, exhibit: Exhibit, results: Results, folder: Path, params: Plot
-) -> dict[str, Any]:
+) -> dict[str, Any] | None:
     use_style()
     name, title, caption, draw, animate, scale, stage, for_paper = exhibit
     run, files = results.json("judge/run"), []
     scale = scale or run["studies"][study]["scale"]
     stamp = f"{run['profile']} profile, {scale}"
-    figure, table = draw(results)
+    try:
+        figure, table = draw(results)
+    except NotRunError:
+        return None
     if figure:
         lines = textwrap.fill(stamp, int(STAMP_LETTERS_AN_INCH * figure.get_figwidth()))
         figure.supxlabel(lines, x=0.995, ha="right", size=7, color="0.35")
@@ -69,5 +72,7 @@ def render(
     studies: Sequence[Study], results: Results, folder: Path, params: Plot
 ) -> list[dict[str, Any]]:
     """On as many workers as joblib is set to. Returns what the report needs to show them."""
-    exhibits = ((study.name, exhibit) for study in studies for exhibit in study.exhibits())
-    return Parallel()(delayed(_write)(*each, results, folder, params) for each in exhibits)
+    judged = results.json("judge/run")["studies"]
+    exhibits = ((s.name, each) for s in studies if judged[s.name]["run"] for each in s.exhibits())
+    written = Parallel()(delayed(_write)(*each, results, folder, params) for each in exhibits)
+    return list(filter(None, written))

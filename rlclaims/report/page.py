@@ -60,14 +60,20 @@ def write_report(
     versions: str,
 ) -> None:
     """`settings` are this run's parameters, and `paper` the paper profile's, both by dotted key."""
+    results = Results(reports)
+    judged = results.json("judge/run")["studies"]
     page = render(
         "index.html",
         reports,
-        own={study.name: study.page(Results(reports)) for study in studies},
+        own={
+            study.name: study.page(results) if judged[study.name]["run"] else {}
+            for study in studies
+        },
         tables={
             name: read_table(reports / f"{name}.csv").drop(columns=["profile", "scale"]).fillna("")
             for study in studies
             for name in study.shown_tables
+            if (reports / f"{name}.csv").exists()
         },
         settings=settings,
         departures=[

@@ -1,6 +1,7 @@
 """The report, driven in headless Chromium."""
 
 import json
+import shutil
 from urllib.parse import unquote, urlparse
 
 from playwright.sync_api import expect
@@ -117,3 +118,20 @@ def test_a_term_is_explained_once_where_it_can_first_be_seen():
     assert terms.unexplained("Folded: a crop") == ["A box."]
     assert terms.new("Crops", "annulled") == ["A box."]
     assert terms.new("A crop's null") == ["What chance gives."]
+
+
+def test_what_was_not_run_is_said_and_gets_no_verdict(copied):
+    copied.set("profile=larger")
+    for folder in "data/results", "reports/data":
+        for stage in "sweep", "controls", "analyze_cer", "ground/patches":
+            shutil.rmtree(copied.path / folder / stage)
+    copied.stages("judge")
+    claims = {claim["id"]: claim for claim in copied.json("reports/claims.json")}
+    assert list(claims) == [f"K{n}" for n in range(1, 13)]
+    assert claims["K8"]["verdict"] == "not tested"
+    assert "were not trained" in claims["K8"]["finding"]
+    assert "The sweep over other choices was not run" in claims["K1"]["notes"][0]
+    assert (claims["K1"]["evidence"], claims["K1"]["beside"]) == (["codebooks/sanity.png"], {})
+    assert "no run of this study" in refreshed(
+        "<!-- results -->\n<!-- /results -->", copied.path / "reports"
+    )

@@ -1,5 +1,6 @@
 """The codebook study's verdicts, with every other model's beside them."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from rlclaims.studies.codebooks.claims import Evidence
 from rlclaims.studies.codebooks.comparison import models_table
 from rlclaims.studies.codebooks.glossary import role
 from rlclaims.studies.codebooks.model_params import POSITIVE
-from rlclaims.studies.codebooks.statements import PAPER_CODES, STATEMENTS
+from rlclaims.studies.codebooks.statements import PAPER_CODES, STATEMENTS, Statement
 from rlclaims.studies.codebooks.tables import ModelResults
 from rlclaims.studies.record import Judgement, Sections
 from rlclaims.verdicts import HOLDS, Claim
@@ -25,7 +26,7 @@ def _evidence(own: ModelResults) -> Evidence:
         reading: ModelResults(own, own.model, reading).estimates("analyze")
         for reading in own.card.readings
     }
-    return Evidence(readings, own.estimates("ground") | own.estimates("controls"))
+    return Evidence(readings, own.estimates("ground"))
 
 
 def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
@@ -38,24 +39,36 @@ def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame, codes: Estimate) -> None:
-    swept, tried = sensitivity(sweep), len(sweep.drop_duplicates(["layer", "target"]))
-    passing = swept["reading"][swept["K1"] == HOLDS].tolist()
+def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame | None, codes: Estimate) -> None:
+    note, spreads = "The sweep over other choices was not run.", {}
+    if sweep is not None:
+        swept, tried = sensitivity(sweep), len(sweep.drop_duplicates(["layer", "target"]))
+        passing = "; ".join(swept["reading"][swept["K1"] == HOLDS])
+        note = f"Of {tried} choices of layer and target on a sample, "
+        note += f"these give it: {passing}." if passing else "none does either."
+        spreads = {name: swept[name].value_counts() for name in SWEPT[1:]}
     if judged["K1"].verdict != HOLDS:
         for number in range(1, 8):
             judged[f"K{number}"].notes.append(
                 "Neither full reading gives the paper's share of zero maps, so we have not "
-                f"recovered its method. Of {tried} choices of layer and target on a sample, "
-                + (f"these give it: {'; '.join(passing)}." if passing else "none does either.")
+                f"recovered its method. {note}"
             )
     for name in FEWER_CODES:
         judged[name].notes.append(
             f"This model uses {codes.value:.0f} codes here, and the paper's used {PAPER_CODES}."
         )
-    for name in SWEPT[1:]:
-        if len(counts := swept[name].value_counts()) > 1:
+    for name, counts in spreads.items():
+        if len(counts) > 1:
             spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
             judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
+
+
+def _hypothesis(stated: Statement, results: Results, sections: Sections) -> Claim:
+    if not results.has("controls"):
+        why = "the small tokenizers that test it were not trained in this run"
+        return Claim(stated.id, stated.text, stated.paper_value, [], [], untested=why, scale="none")
+    claim = claims.judge(stated, Evidence({}, results.estimates("controls")))
+    return replace(claim, scale=scale.of_hypotheses(sections))
 
 
 def _beside(claim: Claim, own: ModelResults) -> dict[str, Any]:
@@ -66,22 +79,23 @@ def _beside(claim: Claim, own: ModelResults) -> dict[str, Any]:
 
 def judge(results: Results, sections: Sections) -> Judgement:
     models = sections["models"]
-    own = {name: ModelResults(results, name) for name in [models.judged, *models.studied]}
+    others = (name for name in models.studied if results.has(f"ground/{name}"))
+    own = {name: ModelResults(results, name) for name in [models.judged, *others]}
     evidence = {name: _evidence(each) for name, each in own.items()}
     control = next((name for name, each in own.items() if each.card.source == POSITIVE), "")
     words = scale.of_model(own[models.judged], sections)
     judged = {}
     for stated in STATEMENTS:
+        if stated.rests_on == "other tokenizers":
+            judged[stated.id] = _hypothesis(stated, results, sections)
+            continue
         each = {name: claims.judge(stated, found) for name, found in evidence.items()}
         judged[stated.id] = claim = each.pop(models.judged)
-        if stated.rests_on == "other tokenizers":
-            claim.scale = scale.of_hypotheses(sections)
-            continue
         claim.scale = words
         claim.beside = {name: _beside(other, own[name]) for name, other in each.items()}
         if control in each:
             claims.beside_control(claim, each[control])
-    sweep = results.table("sweep/readings")
+    sweep = results.table("sweep/readings") if results.has("sweep") else None
     _add_notes(judged, sweep, evidence[models.judged].ground["codes_used"])
 
     replicates = {name: each.arrays("ground/replicates") for name, each in own.items()}
@@ -91,9 +105,14 @@ def judge(results: Results, sections: Sections) -> Judgement:
         {name: {**first[name], **evidence[name].ground} for name in own},
         replicates,
     )
-    swept = sensitivity(sweep)
-    if sections["profile"] == "smoke":
-        swept[list(SWEPT)] = "not tested"
+    tables = {"models": table}
+    if sweep is not None:
+        tables["sensitivity"] = sensitivity(sweep)
+        if sections["profile"] == "smoke":
+            tables["sensitivity"][list(SWEPT)] = "not tested"
+    else:
+        for claim in judged.values():
+            claim.evidence = [file for file in claim.evidence if file != "codebooks/sweep.png"]
     controls: dict[str, Evidence] = {
         own[n].card.source: evidence[n] for n in own if own[n].card.is_control
     }
@@ -102,7 +121,7 @@ def judge(results: Results, sections: Sections) -> Judgement:
         words,
         lead.found(judged, evidence[models.judged], controls, control),
         _metrics(results, evidence),
-        {"models": table, "sensitivity": swept},
+        tables,
         lead.ran(own[models.judged], evidence[models.judged], judged, sections),
     )
 
@@ -114,9 +133,10 @@ def _metrics(results: Results, evidence: dict[str, Evidence]) -> dict[str, Any]:
         return {name: each.value for name, each in found.items()}
 
     own = next(iter(evidence.values()))
+    hypotheses = results.estimates("controls") if results.has("controls") else {}
     return {
         "iris": values(results.estimates("health")),
-        "codebooks": values({**next(iter(own.readings.values())), **own.ground}),
+        "codebooks": values({**next(iter(own.readings.values())), **own.ground, **hypotheses}),
         "models": {
             name: values(results.estimates(f"ground/{name}"))
             | {reading: values(found) for reading, found in each.readings.items()}

@@ -50,6 +50,8 @@ def found(
     held = [claim for claim in others if claim.verdict == HOLDS]
     refuted = sum(claim.verdict == CONTRADICTED for claim in others)
     tally = f"Of the other {len(others)} claims we confirm {len(held)} and contradict {refuted}"
+    if untested := sum(claim.verdict == NOT_TESTED for claim in others):
+        tally += f", with {untested} not tested"
     if shared := sum(c.beside.get(positive, {}).get("verdict") == HOLDS for c in held):
         tally += f"; the interpretable control passes {shared} of the {len(held)} too"
     compared = [f"That share is {' and '.join(beside)}."] if beside else []

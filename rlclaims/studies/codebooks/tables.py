@@ -23,4 +23,4 @@ class ModelResults(Results):
 
     def path(self, file: str) -> Path:
         stage, _, name = file.partition("/")
-        return self.folder / stage / self._under.get(stage, "") / name
+        return super().path(Path(stage, self._under.get(stage, ""), name).as_posix())
