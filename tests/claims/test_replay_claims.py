@@ -148,7 +148,7 @@ def test_other_readings_share_one_correction_and_exploratory_ones_stand_apart():
     )
     other, exploratory = judged(params, shift=1.0)["R1"]["notes"]
     assert "Of 2 other readings of the paper, CER is ahead of DQN with a (by " in other
-    assert "under c (by " in exploratory
+    assert "with c (by " in exploratory
 
 
 def test_the_chance_of_an_ordering_is_the_binomials():
