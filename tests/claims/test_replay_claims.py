@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rlclaims.studies.cer import analysis, claims, luck, scale
+from rlclaims.studies.cer import analysis, claims, luck, notes, scale
 from rlclaims.studies.cer.params import ALGORITHMS, PAPER_EXPERIMENTS, TrainCer
 from rlclaims.studies.cer.parts import Seeds
 from rlclaims.studies.cer.thresholds import BEATS
@@ -174,3 +174,16 @@ def test_the_cost_counts_shared_runs_once_and_sees_a_huge_network():
     shared = scale.cost(study(more={"algorithms": ["dqn"], "changes": {"psi": 1}}))
     assert (shared[0], shared[1] > disk) == (seconds, True)
     assert memory < 2e9 < 1e11 < scale.cost(study(learning={"hidden": [65536, 65536]}))[2]
+
+
+@pytest.mark.parametrize(("dqn", "said"), [(-1.5, True), (5.0, False)])
+def test_a_lead_between_two_failures_is_called_that(dqn, said):
+    runs = [
+        ("td", f"exp{n}", algorithm, 0, dqn + lead)
+        for n in "1234"
+        for algorithm, lead in (("dqn", 0), ("cer", 0.25))
+    ]
+    table = pd.DataFrame(
+        runs, columns=["reading", "experiment", "algorithm", "seed", "final_return"]
+    )
+    assert ("returns of −1.25 and −1.50" in "".join(notes.td_unlearnt(Seeds(table)))) is said

@@ -34,12 +34,12 @@ DEFINING: dict[str, dict[str, str]] = {
 _OPENINGS = {
     CONTRADICTED: "against the claim",
     NOT_TESTED: "with no verdict",
-    INCONCLUSIVE: "too uncertain to settle",
+    INCONCLUSIVE: "not settled by its rule",
     HOLDS: "as claimed",
 }
 
 
-def _finding(claim: Claim) -> str:
+def _finding(claim: Claim, caveats: Iterable[str]) -> str:
     """Every part in words, those that decide the verdict first."""
     reasons = sorted({each.untested for each in claim.parts} - {""})
     said: dict[str, list[str]] = {verdict: [] for verdict in _OPENINGS}
@@ -47,11 +47,18 @@ def _finding(claim: Claim) -> str:
         if each.words:
             said[verdict].append(each.words(each.interval(ALPHA)))
     groups = [f"{_OPENINGS[v]}: {wording.listed(own)}" for v, own in said.items() if own]
-    return sentence("; ".join([*groups, *reasons]))
+    allowed = [f"the claim allows a difference of up to {thresholds.MARGIN}"]
+    allowed *= any(each.words and each.rule in (LIKE, NO_WORSE) for each in claim.parts)
+    return sentence("; ".join([*groups, *allowed, *caveats, *reasons]))
 
 
 def _claim(
-    params: TrainCer, reading: str, experiments: Iterable[str], *fields: Any, **more: Any
+    params: TrainCer,
+    reading: str,
+    experiments: Iterable[str],
+    *fields: Any,
+    caveats: Iterable[str] = (),
+    **more: Any,
 ) -> Claim:
     claim = replace(Claim(*fields, **more), corrected=True)
     if reading not in params.readings:
@@ -61,7 +68,7 @@ def _claim(
         if getattr(params.learning_under(reading), key) != value:
             return replace(claim, untested=f"the reading `{reading}` lacks `{key}: {value}`")
     return replace(
-        claim, finding=_finding(claim), notes=[*claim.notes, *notes.wider_margins(claim)]
+        claim, finding=_finding(claim, caveats), notes=[*claim.notes, *notes.wider_margins(claim)]
     )
 
 
@@ -156,6 +163,7 @@ def judge(results: Results, params: TrainCer) -> list[Claim]:
             [optimal, *_ranking(seeds, "exp3")],
             ["cer/optimal.png", *RANKINGS],
             notes=[*notes.optimal_shares(seeds), *others("exp3"), *notes.short_timeout(seeds)],
+            caveats=notes.optimal_beside(seeds),
         ),
         literal(
             ["exp4"],
@@ -203,6 +211,7 @@ def judge(results: Results, params: TrainCer) -> list[Claim]:
                 "This tests one-step Q-learning. The paper also expects CER to suit almost any "
                 "off-policy method, and the others stay untested.",
             ],
+            caveats=notes.td_unlearnt(seeds),
         ),
     ]
 

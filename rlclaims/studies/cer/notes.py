@@ -57,6 +57,27 @@ def optimal_shares(seeds: Seeds) -> Iterator[str]:
         yield sentence(f"in that share, seed by seed, {'; '.join(leads)}")
 
 
+def optimal_beside(seeds: Seeds) -> Iterator[str]:
+    arms = {"DQN": ("dqn", LITERAL), "CER with a noise distance": ("cer", NOISE)}
+    shares = {name: seeds.of("exp3", arm[0], "optimal", arm[1]) for name, arm in arms.items()}
+    if said := [f"{each.mean():.0%} for {name}" for name, each in shares.items() if len(each)]:
+        yield f"the share at the best return is {wording.listed(said)}"
+
+
+def td_unlearnt(seeds: Seeds) -> Iterator[str]:
+    """A lead says little where even the leader ends below a straight walk to the goal."""
+    finals = [
+        pd.concat(seeds.of(name, algorithm, reading=TD) for name in PAPER_EXPERIMENTS).mean()
+        for algorithm in ("cer", "dqn")
+    ]
+    if max(finals) < 0:
+        cer, dqn = map(wording.number, finals)
+        yield (
+            f"but neither learns the task with these targets (mean final returns of {cer} and "
+            f"{dqn}, where the best is near 10), so this is no evidence that CER is of use there"
+        )
+
+
 def _returns(seeds: Seeds, experiment: str, algorithms: list[str], reading: str) -> list[str]:
     finals = {NAMES[a]: seeds.of(experiment, a, reading=reading) for a in algorithms}
     return [

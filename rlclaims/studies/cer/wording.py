@@ -14,7 +14,7 @@ def listed(items: Iterable[str]) -> str:
 
 
 def number(value: float, digits: int = 2) -> str:
-    return f"{value:,.{digits}f}".replace("-", "−")
+    return f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def span(found: Estimate, digits: int = 2, unit: str = "") -> str:
