@@ -141,7 +141,7 @@ def unhealthy(ground: Estimates) -> str:
 
 
 def judge(stated: Statement, evidence: Evidence) -> Claim:
-    """For K8 and K9, `evidence.ground` holds the estimates of their own tokenizers."""
+    """For K8 and K9, `evidence.ground` must also hold the estimates of their own tokenizers."""
     if stated.rests_on in ("maps", "counted maps"):
         claim = (_recovered if stated.id == "K1" else _agreed)(stated, evidence)
         each = evidence.readings.items()

@@ -63,11 +63,12 @@ def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame | None, codes: Esti
             judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
 
 
-def _hypothesis(stated: Statement, results: Results, sections: Sections) -> Claim:
+def _hypothesis(stated: Statement, results: ModelResults, sections: Sections) -> Claim:
     if not results.has("controls"):
         why = "the small tokenizers that test it were not trained in this run"
         return Claim(stated.id, stated.text, stated.paper_value, [], [], untested=why, scale="none")
-    claim = claims.judge(stated, Evidence({}, results.estimates("controls")))
+    found = results.estimates("ground") | results.estimates("controls")
+    claim = claims.judge(stated, Evidence({}, found))
     return replace(claim, scale=scale.of_hypotheses(sections))
 
 
@@ -87,7 +88,7 @@ def judge(results: Results, sections: Sections) -> Judgement:
     judged = {}
     for stated in STATEMENTS:
         if stated.rests_on == "other tokenizers":
-            judged[stated.id] = _hypothesis(stated, results, sections)
+            judged[stated.id] = _hypothesis(stated, own[models.judged], sections)
             continue
         each = {name: claims.judge(stated, found) for name, found in evidence.items()}
         judged[stated.id] = claim = each.pop(models.judged)
