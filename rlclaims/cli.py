@@ -83,14 +83,14 @@ def run(
     stages: Annotated[list[str] | None, typer.Argument(metavar="[STAGE]...")] = None,
 ) -> None:
     """Bring the current workspace up to date, or only these stages and what they need."""
-    from rlclaims.pipeline import running, upgrade, workspace
+    from rlclaims.pipeline import backfill, running, upgrade, workspace
 
     upgrade.upgrade()
     _check(stages or [])
     with running.exclusive():
         workspace.refresh()
         running.repro(stages or [])
-        running.record_missing(stages or [])
+        backfill.record_missing(stages or [])
     if not stages or "report" in stages:
         from rlclaims.report.scorecard import print_scorecard
 

@@ -1,12 +1,12 @@
 """A stage's record in MLflow. It is made from the stage's files, so it can also be made later."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from rlclaims.artifacts.layout import PROVENANCE
-from rlclaims.artifacts.tables import read_json, read_table
+from rlclaims.artifacts.tables import read_table
 from rlclaims.pipeline import machine
 from rlclaims.pipeline.ownership import Digests
 from rlclaims.pipeline.plan import Planned
@@ -50,21 +50,3 @@ def finish(tracker: Tracker, run: str, stage: Planned, settings: Settings) -> No
         tracker.attach_folder(run, stage.results)
     if digest := results_digest(stage):
         tracker.tag(run, {RESULTS: digest})
-
-
-def record_missing(tracker: Tracker, stages: Iterable[Planned], settings: Settings) -> list[str]:
-    """Those of these up-to-date stages that the store lacks. Returns their labels."""
-    labels = []
-    for stage in stages:
-        if (digest := results_digest(stage)) and not tracker.recorded(digest) and tracker.working:
-            provenance, own = read_json(PROVENANCE / stage.provenance), stage.settings(settings)
-            tracker.tags = tags(stage, settings["profile"]) | {"commit": provenance["commit"]}
-            run = start(tracker, owner(stage.name).name, stage, own)
-            tracker.log(run, [(0, {"seconds": provenance["seconds"]})])
-            if (curves := stage.results / "training.csv").exists():  # by its first column
-                rows = read_table(curves).to_dict("records")
-                tracker.log(run, [(next(iter(row.values())), row) for row in rows])
-            finish(tracker, run, stage, own)
-            tracker.end("FINISHED" if tracker.working else "FAILED")
-            labels.append(stage.label)
-    return labels

@@ -12,9 +12,8 @@ from filelock import FileLock, Timeout
 
 from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
-from rlclaims.pipeline import machine, params, plan, recording, summary
+from rlclaims.pipeline import machine, params, plan
 from rlclaims.pipeline.prepare import prepare
-from rlclaims.pipeline.tracking import Tracker
 from rlclaims.studies.record import Study
 from rlclaims.studies.registry import STUDIES
 
@@ -99,18 +98,3 @@ def repro(stages: Sequence[str] = ()) -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     _overlap(stages)
     _dvc_repro(*stages)
-
-
-def record_missing(stages: Sequence[str] = ()) -> None:
-    """After `repro`, what MLflow's store lacks: it may be new, or have been down or pruned."""
-    sections, planned = plan.sections(params.load()), plan.stages()
-    settings, tracker = params.settings(sections), Tracker({})
-    labels = recording.record_missing(tracker, plan.needed_for(stages), settings)
-    if not stages or "report" in stages:
-        tracker.tags = recording.tags(planned["report"], sections["profile"])
-        for study in summary.unrecorded(tracker):
-            summary.record_summary(tracker, study, settings)
-            tracker.end("FINISHED" if tracker.working else "FAILED")
-            labels.append(f"the summary of {study}")
-    if labels and tracker.working:
-        print(f"MLflow lacked {', '.join(labels)}, which it now has.")

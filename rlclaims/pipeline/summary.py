@@ -1,6 +1,8 @@
 """One MLflow run for each study, with its verdicts: the run that users compare."""
 
 import hashlib
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from rlclaims.artifacts.layout import MANIFESTS, REPORTS
@@ -35,11 +37,13 @@ def _deciding(claim: scorecard.Record) -> dict[str, Any]:
 
 def _attach_pictures(tracker: Tracker, exhibits: Any, settings: recording.Settings) -> None:
     """To the runs of the stages whose results they show."""
-    stages = plan.stages()
+    stages, pictures = plan.stages(), defaultdict[str, list[Path]](list)
     for exhibit in exhibits:
-        stage = stages.get(plan.substituted(exhibit["stage"], settings))
-        if stage and (run := tracker.recorded(recording.results_digest(stage))):
-            tracker.attach(run, [REPORTS / f for f in exhibit["files"] if f.endswith(".png")])
+        label = plan.substituted(exhibit["stage"], settings)
+        pictures[label] += [REPORTS / file for file in exhibit["files"] if file.endswith(".png")]
+    for label in pictures.keys() & stages.keys():
+        if run := tracker.recorded(recording.results_digest(stages[label])):
+            tracker.attach(run, pictures[label])
 
 
 def record_summary(tracker: Tracker, name: str, settings: recording.Settings) -> None:

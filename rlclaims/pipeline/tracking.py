@@ -134,8 +134,10 @@ class Tracker:
             earlier = self.client.search_runs(
                 [experiment], f"tags.series = '{series}'", max_results=1
             )
-            number = 1 + sum(int(run.data.tags["number"]) for run in earlier)
-            name += "".join(f" #{number}{_changes(run.data.params, texts)}" for run in earlier)
+            number = 1
+            if earlier:
+                number += int(earlier[0].data.tags["number"])
+                name += f" #{number}{_changes(earlier[0].data.params, texts)}"
             tags = {"workspace": self.workspace, "series": series, "number": str(number)}
             tags |= self.tags | {DESCRIPTION: about} | ({PARENT: parent} if parent else {})
             run = self.client.create_run(experiment, tags=tags, run_name=name[:250]).info.run_id

@@ -47,9 +47,9 @@ def _finding(claim: Claim, caveats: Iterable[str]) -> str:
         if each.words:
             said[verdict].append(each.words(each.interval(ALPHA)))
     groups = [f"{_OPENINGS[v]}: {wording.listed(own)}" for v, own in said.items() if own]
-    allowed = [f"the claim allows a difference of up to {thresholds.MARGIN}"]
-    allowed *= any(each.words and each.rule in (LIKE, NO_WORSE) for each in claim.parts)
-    return sentence("; ".join([*groups, *allowed, *caveats, *reasons]))
+    if any(each.words and each.rule in (LIKE, NO_WORSE) for each in claim.parts):
+        groups.append(f"the claim allows a difference of up to {thresholds.MARGIN}")
+    return sentence("; ".join([*groups, *caveats, *reasons]))
 
 
 def _claim(

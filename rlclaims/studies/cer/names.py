@@ -1,5 +1,7 @@
 """What the tables' keys are called in words."""
 
+from rlclaims.studies.cer.thresholds import FINAL_EPISODES, MARGIN
+
 NAMES = {"dqn": "DQN", "per": "PER", "cer_nocontrast": "CER without contrast", "cer": "CER"}
 LITERAL, NOISE, TD, SHORT = "literal", "noise_distance", "td", "short_timeout"
 READINGS = {  # a few words, and a sentence
@@ -32,8 +34,8 @@ GLOSSARY = {
     "without contrast|no contrast": "A contrast is a stored step from the same state with another "
     "action. CER without contrast replays the unusual steps alone.",
     r"ahead of|level with|told from|final return": "Algorithms are compared seed by seed in final "
-    "return, the mean over a run's last 100 episodes. Brackets give 95% intervals, and two "
-    "algorithms are level if theirs holds zero and stays within 0.5.",
+    f"return, the mean over a run's last {FINAL_EPISODES} episodes. Brackets give 95% intervals, "
+    f"and two algorithms are level if theirs holds zero and stays within {MARGIN}.",
     "best return": "The best return is that of the shortest path to the largest prize.",
     "greedy": "A greedy episode is one without exploration, played when training has ended.",
     r"\bgap\b": "The gap is between the network's values of the right and the wrong action, in "

@@ -14,6 +14,7 @@ from rlclaims.studies.cer.parts import Seeds, share
 from rlclaims.studies.cer.thresholds import SHARE_MARGIN, WIDER
 from rlclaims.verdicts import ALPHA, Claim, sentence
 
+_NOISY = "CER with a noise distance"
 _FAMILIES = {OTHER: "other readings of the paper", EXPLORATORY: "exploratory changes"}
 
 
@@ -41,13 +42,17 @@ def other_readings(comparisons: pd.DataFrame, experiment: str) -> Iterator[str]:
         )
 
 
+def _optimal(seeds: Seeds) -> dict[str, pd.Series]:
+    arms = {name: seeds.of("exp3", algorithm, "optimal") for algorithm, name in NAMES.items()}
+    return arms | {_NOISY: seeds.of("exp3", "cer", "optimal", NOISE)}
+
+
 def optimal_shares(seeds: Seeds) -> Iterator[str]:
     """Who reaches Experiment 3's best return, and whether CER's distance is why."""
-    arms = {name: seeds.of("exp3", algorithm, "optimal") for algorithm, name in NAMES.items()}
-    arms[noisy := "CER with a noise distance"] = seeds.of("exp3", "cer", "optimal", NOISE)
+    arms = _optimal(seeds)
     if shares := [f"{k} {wording.percent(share(v, ALPHA))}" for k, v in arms.items() if len(v)]:
         yield f"Seeds whose greedy episode gets the best return: {wording.listed(shares)}."
-    gains = {name: 100 * (arms["CER"] - arms[name]).dropna() for name in ("DQN", noisy)}
+    gains = {name: 100 * (arms["CER"] - arms[name]).dropna() for name in ("DQN", _NOISY)}
     leads = [
         wording.lead("CER", name, stats.mean(gain), 100 * SHARE_MARGIN, digits=1, unit=" points")
         for name, gain in gains.items()
@@ -58,9 +63,8 @@ def optimal_shares(seeds: Seeds) -> Iterator[str]:
 
 
 def optimal_beside(seeds: Seeds) -> Iterator[str]:
-    arms = {"DQN": ("dqn", LITERAL), "CER with a noise distance": ("cer", NOISE)}
-    shares = {name: seeds.of("exp3", arm[0], "optimal", arm[1]) for name, arm in arms.items()}
-    if said := [f"{each.mean():.0%} for {name}" for name, each in shares.items() if len(each)]:
+    arms = _optimal(seeds)
+    if said := [f"{arms[n].mean():.0%} for {n}" for n in ("DQN", _NOISY) if len(arms[n])]:
         yield f"the share at the best return is {wording.listed(said)}"
 
 

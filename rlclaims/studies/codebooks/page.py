@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from rlclaims.artifacts.arrays import Arrays
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
 from rlclaims.studies.codebooks.glossary import role
@@ -44,8 +45,9 @@ def _by_code(table: pd.DataFrame, codes: pd.Series, columns: list[str]) -> dict[
     return grouped
 
 
-def _examples(own: ModelResults, codes: pd.Series, most_frames: int) -> dict[str, Any]:
-    pictures, shown = own.arrays("analyze/examples"), own.table("analyze/examples")
+def _examples(
+    pictures: Arrays, shown: pd.DataFrame, codes: pd.Series, most_frames: int
+) -> dict[str, Any]:
     stride = -(-max(pictures["maps"].shape[1:]) // MAP_SIDE)
     maps = pictures["maps"][:, stride // 2 :: stride, stride // 2 :: stride]
     shown = shown[(shown["table"] == "explorer") & shown["code"].isin(codes)]
@@ -80,7 +82,8 @@ def _model(own: ModelResults, models: int) -> dict[str, Any]:
     table = own.table("analyze/codes").merge(own.table("ground/meanings"))
     table["meaning"] = table["concept"].where(table["clear"])
     table["why"] = _why_unclear(table)
-    table["selected"] = own.arrays("analyze/examples")["places"].sum(axis=(1, 2))
+    pictures = own.arrays("analyze/examples")
+    table["selected"] = pictures["places"].sum(axis=(1, 2))
     used = table[table["selected"] > 0]
     shown = used.nlargest(MOST_CODES // models, "selected")
     codes, swaps = shown["code"], own.arrays("ground/examples")["swaps"]
@@ -95,7 +98,7 @@ def _model(own: ModelResults, models: int) -> dict[str, Any]:
         "concepts": _by_code(concepts, codes, ["concept", "precision", "recall"]),
         "partners": _by_code(partners, codes, ["partner", "rate", "frames"]),
         "swaps": {code: _bytes(swaps[code]) for code in codes},
-    } | _examples(own, codes, MOST_FRAMES // models)
+    } | _examples(pictures, own.table("analyze/examples"), codes, MOST_FRAMES // models)
 
 
 def page(results: Results) -> dict[str, Any]:
