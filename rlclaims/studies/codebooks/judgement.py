@@ -39,14 +39,19 @@ def sensitivity(sweep: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame | None, codes: Estimate) -> None:
-    note, spreads = "The sweep over other choices was not run.", {}
-    if sweep is not None:
-        swept, tried = sensitivity(sweep), len(sweep.drop_duplicates(["layer", "target"]))
-        passing = "; ".join(swept["reading"][swept["K1"] == HOLDS])
-        note = f"Of {tried} choices of layer and target on a sample, "
-        note += f"these give it: {passing}." if passing else "none does either."
-        spreads = {name: swept[name].value_counts() for name in SWEPT[1:]}
+def _add_sweep(judged: dict[str, Claim], sweep: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Notes where a verdict varies. Returns all the swept verdicts, and a sentence on K1's."""
+    swept, tried = sensitivity(sweep), len(sweep.drop_duplicates(["layer", "target"]))
+    for name in SWEPT[1:]:
+        if len(counts := swept[name].value_counts()) > 1:
+            spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
+            judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
+    passing = "; ".join(swept["reading"][swept["K1"] == HOLDS])
+    outcome = f"these give it: {passing}" if passing else "none does either"
+    return swept, f"Of {tried} choices of layer and target on a sample, {outcome}."
+
+
+def _add_notes(judged: dict[str, Claim], note: str, codes: Estimate) -> None:
     if judged["K1"].verdict != HOLDS:
         for number in range(1, 8):
             judged[f"K{number}"].notes.append(
@@ -57,10 +62,6 @@ def _add_notes(judged: dict[str, Claim], sweep: pd.DataFrame | None, codes: Esti
         judged[name].notes.append(
             f"This model uses {codes.value:.0f} codes here, and the paper's used {PAPER_CODES}."
         )
-    for name, counts in spreads.items():
-        if len(counts) > 1:
-            spread = ", ".join(f"{verdict} under {count}" for verdict, count in counts.items())
-            judged[name].notes.append(f"On a small sample, the swept readings give: {spread}.")
 
 
 def _hypothesis(stated: Statement, results: ModelResults, sections: Sections) -> Claim:
@@ -96,24 +97,23 @@ def judge(results: Results, sections: Sections) -> Judgement:
         claim.beside = {name: _beside(other, own[name]) for name, other in each.items()}
         if control in each:
             claims.beside_control(claim, each[control])
-    sweep = results.table("sweep/readings") if results.has("sweep") else None
-    _add_notes(judged, sweep, evidence[models.judged].ground["codes_used"])
-
-    replicates = {name: each.arrays("ground/replicates") for name, each in own.items()}
-    first = {name: next(iter(e.readings.values())) for name, e in evidence.items()}
-    table = models_table(
-        {name: each.card.grid[0] * each.card.grid[1] for name, each in own.items()},
-        {name: {**first[name], **evidence[name].ground} for name in own},
-        replicates,
-    )
-    tables = {"models": table}
-    if sweep is not None:
-        tables["sensitivity"] = sensitivity(sweep)
+    tables, note = {}, "The sweep over other choices was not run."
+    if results.has("sweep"):
+        tables["sensitivity"], note = _add_sweep(judged, results.table("sweep/readings"))
         if sections["profile"] == "smoke":
             tables["sensitivity"][list(SWEPT)] = "not tested"
     else:
         for claim in judged.values():
             claim.evidence = [file for file in claim.evidence if file != "codebooks/sweep.png"]
+    _add_notes(judged, note, evidence[models.judged].ground["codes_used"])
+
+    replicates = {name: each.arrays("ground/replicates") for name, each in own.items()}
+    first = {name: next(iter(e.readings.values())) for name, e in evidence.items()}
+    tables["models"] = models_table(
+        {name: each.card.grid[0] * each.card.grid[1] for name, each in own.items()},
+        {name: {**first[name], **evidence[name].ground} for name in own},
+        replicates,
+    )
     controls: dict[str, Evidence] = {
         own[n].card.source: evidence[n] for n in own if own[n].card.is_control
     }
