@@ -11,13 +11,12 @@ import psutil
 from rlclaims.artifacts.layout import STATE
 from rlclaims.errors import UserError
 from rlclaims.pipeline import machine, ownership
+from rlclaims.pipeline.memory import GB, needed, workers_that_fit
 from rlclaims.studies.record import Sections, Study
 from rlclaims.studies.registry import STUDIES
 
-GB = 1e9
-START_UP_SECONDS = 300  # of all the stages
+START_UP_SECONDS = 200  # of all the stages
 REPORT_BYTES = 0.2 * GB
-LIBRARIES_BYTES = 2 * GB  # of memory
 NVIDIA_DRIVER = Path("/proc/driver/nvidia"), Path("/dev/dxg")  # on Linux, and under WSL
 
 
@@ -59,12 +58,12 @@ def _used_bytes() -> int:
 def check_machine(sections: Sections, studies: Sequence[Study] = STUDIES) -> Needs:
     costs = [study.cost(sections) for study in studies]
     largest = max(costs, key=lambda cost: cost.memory_bytes)
-    if (total := psutil.virtual_memory().total) < (
-        memory := LIBRARIES_BYTES + largest.memory_bytes
-    ):
+    workers = sections["compute"].workers or workers_that_fit(largest.memory_bytes)
+    if (total := psutil.virtual_memory().total) < (memory := needed(largest.memory_bytes, workers)):
+        keys = largest.memory_keys if total < needed(largest.memory_bytes, 1) else "compute.workers"
         raise UserError(
             f"This run needs about {memory / GB:,.0f} GB of memory, and there is "
-            f"{total / GB:.0f} GB. Lower {largest.memory_keys}."
+            f"{total / GB:.0f} GB. Lower {keys}."
         )
     disk = REPORT_BYTES + sum(cost.disk_bytes for cost in costs)
     if (free := shutil.disk_usage(".").free) < disk and free + _used_bytes() < disk:
@@ -77,6 +76,6 @@ def check_machine(sections: Sections, studies: Sequence[Study] = STUDIES) -> Nee
     device = _device(sections)
     for study in studies:
         study.check(sections, device)
-    spread = sum(cost.core_seconds for cost in costs) / machine.cores()
+    spread = sum(cost.core_seconds for cost in costs) / min(workers, machine.cores())
     seconds = START_UP_SECONDS + spread + sum(cost.serial_seconds for cost in costs)
     return Needs(seconds / 60, disk / GB, memory / GB, device)

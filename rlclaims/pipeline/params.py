@@ -18,7 +18,10 @@ from rlclaims.studies.registry import STUDIES
 
 
 class Compute(Params):
-    workers: Annotated[Index, Field(le=1024, description="Local processes; 0 for one a core.")]
+    workers: Annotated[
+        Index,
+        Field(le=1024, description="A stage's processes; 0 for one a core, or as many as fit."),
+    ]
     scheduler: str | None = Field(description="A Dask scheduler's address, in their place.")
     device: Literal["auto", "cpu", "cuda"] = Field(
         description="`auto` takes a GPU if there is one."

@@ -23,9 +23,10 @@ from rlclaims.errors import UserError
 from rlclaims.pipeline import fanout, machine, ownership, params, plan, recording
 from rlclaims.pipeline.fingerprints import Sources
 from rlclaims.pipeline.inputs import write_inputs
+from rlclaims.pipeline.memory import workers_that_fit
 from rlclaims.pipeline.tracking import Tracker, stage_lock
 from rlclaims.schema import Params
-from rlclaims.studies.registry import STUDIES
+from rlclaims.studies.registry import STUDIES, owner
 
 Section = TypeVar("Section", bound=Params)
 Job = tuple[Any, ...]
@@ -47,7 +48,8 @@ class Stage:
         self.sections = params.load()
         self.planned = plan.stages()[self.label]
         self.compute: params.Compute = self.sections["compute"]
-        self.workers = self.compute.workers or machine.cores()
+        data = owner(name).cost(self.sections).memory_bytes
+        self.workers = self.compute.workers or workers_that_fit(data)
         self.primary = machine.is_first_rank()
         self.results = self.planned.results
         self.settings = self.planned.settings(params.settings(self.sections))
@@ -167,19 +169,23 @@ def _recorded(run: Stage, study: str) -> Iterator[None]:
         run.tracker.end(status)
 
 
+def _work(main: Callable[[Stage], None], run: Stage) -> None:
+    gc.freeze()  # the libraries are loaded by now, MLflow too, and need never be scanned
+    gc.enable()
+    main(run)
+
+
 def run_stage(main: Callable[[Stage], None], study: str = STUDIES[0].name) -> None:
     """Run a stage file's `main`. Anything but its return is a failure, whatever Lightning says."""
-    gc.freeze()
-    gc.enable()
     signal.signal(signal.SIGTERM, _interrupt)
     _stop_with_dvc()
     try:
         run = Stage(Path(main.__code__.co_filename).stem, *sys.argv[1:2])
         run.compute.apply()
         if not run.primary:
-            return main(run)
+            return _work(main, run)
         with stage_lock(run.label, timeout=15), _recorded(run, study):
-            main(run)
+            _work(main, run)
     except Timeout:
         sys.exit("error: this stage is already running in this workspace.")
     except (UserError, OSError, FloatingPointError) as error:

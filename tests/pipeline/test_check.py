@@ -1,9 +1,11 @@
 from collections import namedtuple
 
+import psutil
 import pytest
 
 from rlclaims.errors import UserError
-from rlclaims.pipeline import check, running
+from rlclaims.pipeline import check, machine, running
+from rlclaims.pipeline.memory import workers_that_fit
 from rlclaims.studies.codebooks import study
 from tests.profiles import sections
 
@@ -16,7 +18,7 @@ def _large_machine_with_no_gpu(monkeypatch):
 
 
 def resources(monkeypatch, memory, disk):
-    monkeypatch.setattr(check.psutil, "virtual_memory", lambda: namedtuple("M", "total")(memory))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: namedtuple("M", "total")(memory))
     monkeypatch.setattr(check.shutil, "disk_usage", lambda path: namedtuple("D", "free")(disk))
 
 
@@ -68,3 +70,14 @@ def test_a_network_that_is_too_large_is_refused_by_its_own_keys(monkeypatch, set
     resources(monkeypatch, 24e9, 1e12)
     with pytest.raises(UserError, match=f"GB of memory.*Lower {named}"):
         check.check_machine(sections("cpu", setting))
+
+
+def test_many_cores_get_no_more_workers_than_fit_in_memory(monkeypatch):
+    monkeypatch.setattr(machine, "cores", lambda: 64)
+    for memory, workers in (4e9, 1), (17e9, 8), (1e12, 64):  # twice 9 processes take 14.4 GB
+        resources(monkeypatch, memory, 1e12)
+        assert workers_that_fit(2e9) == workers
+        assert check.check_machine(sections("cpu")).memory_gb <= memory / 1e9
+    resources(monkeypatch, 16e9, 1e12)
+    with pytest.raises(UserError, match=r"Lower compute\.workers"):
+        check.check_machine(sections("cpu", "compute.workers=64"))
