@@ -1,5 +1,6 @@
 """Spreading shards of work over local processes or a Dask cluster, through joblib."""
 
+import gc
 import os
 import sys
 import threading
@@ -15,6 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from rlclaims.artifacts.arrays import write_arrays
 from rlclaims.pipeline.progress import progress
+
+OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's default slows imports and drawing by a tenth
 
 
 def when_gone(pid: int, act: Callable[[], object]) -> None:
@@ -33,6 +36,7 @@ def when_gone(pid: int, act: Callable[[], object]) -> None:
 
 
 def _start_worker(parent: int) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     when_gone(parent, lambda: os._exit(1))
 
 

@@ -1,6 +1,6 @@
 """The stages of a workspace, as `dvc.yaml` and `params.yaml` together declare them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -98,3 +98,29 @@ def needed_for(names: Collection[str]) -> list[Planned]:
         if stage.name != PREPARE and (wanted or any(map(stage.feeds, found))):
             found.append(stage)
     return found[::-1]
+
+
+def turns(
+    needed: Sequence[Planned], independent: Collection[str]
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Labels to queue for a second DVC, and then labels for the first to run, turn after turn.
+
+    The second gets each independent stage as soon as the first has made its inputs. A stage that
+    the first could only run after waiting for the second is in no turn.
+    """
+    left, queued = list(needed), list[Planned]()
+    there, here = list[str](), list[str]()
+    while True:
+        ready = [stage for stage in left if not any(other.feeds(stage) for other in left)]
+        if stage := next((stage for stage in ready if stage.name in independent), None):
+            if here:
+                yield there, here
+                there, here = [], []
+            there.append(stage.label)
+            queued.append(stage)
+        elif stage := next((s for s in ready if not any(q.feeds(s) for q in queued)), None):
+            here.append(stage.label)
+        else:
+            yield there, here
+            return
+        left.remove(stage)

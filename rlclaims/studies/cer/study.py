@@ -84,6 +84,6 @@ STUDY = Study(
     main_figures=("cer/thesis", "cer/seeds_needed", "cer/figure3"),
     shown_tables=("cer/table1",),
     stages=("train_cer", "train_rules", "analyze_cer"),
-    independent=("train_cer",),
+    independent=("train_cer", "train_rules", "analyze_cer"),
     order=2,
 )

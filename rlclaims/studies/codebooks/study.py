@@ -101,5 +101,6 @@ STUDY = Study(
     glossary=GLOSSARY,
     main_figures=("codebooks/thesis", "codebooks/models", "codebooks/figure2a"),
     shown_tables=("iris/health",),
+    independent=("health", "ground", "train_controls", "controls"),
     order=1,
 )
