@@ -14,7 +14,9 @@ help:  ## list these targets
 
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	"$(BIN)/pip" install --quiet --no-deps -r requirements.lock
+	"$(BIN)/pip" install --quiet --no-deps --no-compile -r requirements.lock
+	@# On every core, where pip takes one. A few libraries ship files that don't compile.
+	"$(BIN)/python" -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib || true
 	"$(BIN)/pip" install --quiet --no-deps --no-build-isolation -e .
 	touch $@
 
