@@ -6,7 +6,7 @@ import sys
 
 from rlclaims.pipeline import machine
 
-USUAL = "replay", "buffers", "sb3", "iris", "codes", "calls"
+USUAL = "replay", "buffers", "sb3", "iris", "codes", "calls", "growth"
 ON_REQUEST = "commands", "scale"  # one needs the results of `make publish`, and one is long
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Each stage at the default's size of data, at ten times it, and with a wide tokenizer.
+"""Each stage on a fifth of the default's data, on ten times that, and with a wide tokenizer.
 
 Work that does not grow with the data is cut: the updates of IRIS and of the controls, the sweep's
-sample and the length of a replay run. Later stages get an untrained model, and embed few crops, at
+sample and the length of a replay run. Later stages get an untrained model, and embed crops at
 32 pixels.
 """
 
@@ -23,18 +23,19 @@ OF_A_MODEL = "model", "gradcam", "embed", "analyze", "ground"
 CODEBOOKS = "collect", "resample", "health", *(f"{stage}@small" for stage in OF_A_MODEL), "sweep"
 CONTROLS = "train_controls", "controls"
 STAGES = *CODEBOOKS, *CONTROLS, "train_cer@exp3", "analyze_cer", "judge", "plot", "report"
+PART = 5  # the smaller size is the default's, divided by this
 WIDE = {"stem": 4, "channels": (16, 32), "codes": 4096}  # 64 tokens
 
 
 def _prepare(folder: Path, times: int, **sizes) -> Path:
-    """A workspace with `times` the default's episodes and seeds."""
+    """A workspace with `times` the smaller size's episodes and seeds."""
     default, tokenizer = sections("cpu"), untrained_tokenizer(**sizes)
     agent = Agent(default["train_iris"].agent.model_copy(update={"tokenizer": tokenizer.params}))
     agent.tokenizer = tokenizer
     save_agent(agent, checkpoint := folder.with_suffix(".pt"))
     kept, seeds = (
         ("collect", "analyze", "ground", "plot"),
-        default["train_cer"].readings["literal"].seeds,
+        default["train_cer"].readings["literal"].seeds // PART,
     )
     content = workspace.profile_params(
         "smoke",
@@ -43,8 +44,8 @@ def _prepare(folder: Path, times: int, **sizes) -> Path:
             "train_iris.checkpoint=agent.pt",
             "models.studied.patches=null",
             *(f"{name}={default[name].model_dump_json()}" for name in kept),
-            f"collect={{seed: 7, episodes: {times * default['collect'].episodes}}}",
-            f"embed={{crops: {times * 5000}, crop_size: 32}}",
+            f"collect={{seed: 7, episodes: {times * default['collect'].episodes // PART}}}",
+            f"embed={{crops: {times * default['embed'].crops // PART}, crop_size: 32}}",
             f"train_cer.readings.literal={{first_seed: 7000, seeds: {times * seeds}}}",
             "train_cer.experiments.exp3.grid={size: 20, timeout: 600}",
             "train_cer.learning.length=0.25",
@@ -67,10 +68,10 @@ def _measure(folder: Path, stage: str) -> tuple[float, str]:
 
 
 def _training(folder: Path, times: int) -> tuple[float, str]:
-    """With `times` the default's real steps, and a tenth of its updates."""
+    """With `times` the smaller size's real steps, and a tenth of its updates."""
     default = sections("cpu")["train_iris"]
     settings = [f"{name}.updates={phase.updates // 10}" for name, phase in default.phases.items()]
-    settings += ["seed=7", f"collection.steps={times * default.collection.steps}"]
+    settings += ["seed=7", f"collection.steps={times * default.collection.steps // PART}"]
     workspace.init(folder, workspace.profile_params("cpu", [f"train_iris.{s}" for s in settings]))
     return _measure(folder, "train_iris")
 

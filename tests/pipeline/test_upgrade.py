@@ -6,6 +6,7 @@ import subprocess
 import pandas as pd
 import pytest
 
+from rlclaims.artifacts.shards import Shards
 from rlclaims.errors import UserError
 from rlclaims.pipeline import params
 from rlclaims.pipeline.upgrade import upgrade
@@ -68,6 +69,7 @@ def test_a_workspace_that_the_last_release_made_goes_on_with_its_agent(site, tmp
     workspace = Workspace(tmp_path, release).init("old", "--set", "plot.dpi=60")
     workspace.run()
     before, recorded = workspace.tables(), len(workspace.runs()[1])
+    played = Shards(workspace.path / "data/episodes", "episodes").column("frames")
     workspace.site = site
     workspace.run()
     assert "epochs:" not in workspace.output
@@ -78,4 +80,6 @@ def test_a_workspace_that_the_last_release_made_goes_on_with_its_agent(site, tmp
         for folder in ("kept/1/reports/data/analyze", "reports/data/analyze/small/encoder")
     )
     assert old.equals(new)
+    for folder in "kept/1/data/episodes", "data/episodes":
+        assert (Shards(workspace.path / folder, "episodes").column("frames") == played).all()
     assert len(workspace.runs()[1]) > recorded
