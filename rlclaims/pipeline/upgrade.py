@@ -18,6 +18,15 @@ NEW_SECTIONS = "train_tokenizer", "models"
 OLD_FILES = Path("data"), REPORTS, Path("dvc.lock"), Path("dvc.yaml"), Path("models/source.json")
 
 
+def _judge_agent(models: Any) -> None:
+    """Earlier releases judged the agent's tokenizer, and sized the sweep for that."""
+    studied, judged = models["studied"], models["judged"]
+    own = next(name for name, model in studied.items() if model["source"] == "agent")
+    if own != judged:
+        studied[own]["readings"], models["judged"] = studied[judged].pop("readings"), own
+        print(f"The verdicts stay on your agent's tokenizer, `{own}`, with `{judged}` beside it.")
+
+
 def _agent(content: Any) -> Path | None:
     """Makes the parameters name the user's model, and returns the agent that `inputs/` lacks."""
     iris = content["train_iris"]
@@ -30,6 +39,7 @@ def _agent(content: Any) -> Path | None:
         options.judge_own(content, {options.YOURS: {"source": "agent"}})
         return None
     if AGENT.exists():
+        _judge_agent(content["models"])
         print("train_iris.checkpoint now names your trained agent. Set it to null to train anew.")
         return AGENT
     if unfinished := next(STATE.glob("resume/train_iris/*/state.pt"), None):
@@ -37,6 +47,7 @@ def _agent(content: Any) -> Path | None:
             f"{unfinished.parent} holds a training that an earlier release began. Finish it with "
             "that release (`rlclaims run train_iris`), or delete the folder to start again."
         )
+    _judge_agent(content["models"])
     return None
 
 

@@ -48,6 +48,8 @@ def test_earlier_parameters_and_deleted_files_come_back_from_the_cache(smoke, co
 
 def test_the_users_files_are_never_lost_and_trigger_nothing(smoke, copied):
     stay = "models/backup.pt", "reports/cer/mine.txt", "reports/data/sweep/mine.txt", "inputs/notes"
+    stay += "inputs/dvc.yaml", "kept/dvc.yaml"  # which DVC must not take for pipelines
+    (copied.path / "kept").mkdir()
     moved = "data/episodes/mine.txt", "data/results/sweep/readings.csv", "models/agent.pt"
     for name in *stay, *moved:
         (copied.path / name).unlink(missing_ok=True)

@@ -53,6 +53,20 @@ def test_the_verdicts_stay_on_the_users_model(old, key, value, source):
     assert models.studied[models.judged].source == source
 
 
+@pytest.mark.parametrize("profile", ["smoke", "cpu", "paper"])
+@pytest.mark.parametrize("trained", [True, False])
+def test_the_verdicts_stay_on_the_workspaces_own_agent(old, profile, trained):
+    file = old / "params.yaml"
+    file.write_text(file.read_text().replace("profile: cpu", f"profile: {profile}"))
+    if trained:
+        shutil.copy(FIRST / "agent.pt", old / "models")
+    upgrade()
+    now = params.load()
+    judged = now["models"].studied[now["models"].judged]
+    assert (now["profile"], judged.source) == (profile, "agent")
+    assert list(judged.readings) == ["decoder_input", "encoder"]
+
+
 def test_an_unfinished_training_is_not_begun_again_unasked(old):
     (state := old / ".rlclaims/resume/train_iris/0123/state.pt").parent.mkdir(parents=True)
     state.touch()

@@ -16,6 +16,8 @@ TRANSFORMER_LAYER = 24  # operations a token ÷ width²
 LPIPS_FLOPS = 7.5e9  # a frame, in training
 RESNET_FLOPS_A_PIXEL = 8.2e9 / 224**2
 CROPS_A_FRAME = 19
+ENCODINGS_A_PROBE = 30  # of a frame on which `ground` checks the maps and intervenes
+DECODED = "decoder", "absolute_error", "squared_error"  # targets that decode once for each token
 SECONDS_A_FRAME = 4e-3  # playing it, for the agent and for its blind twin
 ANALYSIS_SECONDS_A_CROP = 3e-3
 COMPRESSED_FRAME_BYTES = 5e3
@@ -95,7 +97,12 @@ def cost(sections: Sections) -> Cost:
     flops = RESNET_FLOPS_A_PIXEL * pixels + len(VARIANTS) * controls.seeds * _recipe_flops(controls)
     for sizes in filter(None, (architecture(model, sections) for model in models)):
         decoded = min(frames, sections["ground"].decoded_frames)
-        flops += frames * _encode(sizes) + decoded * _decode(sizes)
+        encoded = frames + ENCODINGS_A_PROBE * min(frames, sections["ground"].frames)
+        flops += encoded * _encode(sizes) + decoded * _decode(sizes)
+    if judged := architecture(sections["models"].studied[sections["models"].judged], sections):
+        decoding = sum(name in DECODED for name in (*sweep.targets, *sweep.input_targets))
+        passes = decoding * min(frames, sweep.frames) * judged.side**2
+        flops += 2 * passes * _decode(judged)  # each forward and backward
     seconds = flops / FLOPS_A_CORE + SECONDS_A_FRAME * frames
     seconds += ANALYSIS_SECONDS_A_CROP * crops * readings
     training = training_seconds(sections)
