@@ -96,8 +96,10 @@ def test_replacing_a_checkpoint_reruns_what_depends_on_it(smoke, home):
 def test_the_authors_layout_goes_through_the_whole_study(authors_file, home):
     hostile = home.path / '=<img src=x onerror="alert(1)">|*.pt'
     hostile.symlink_to(shutil.copy(authors_file, home.path / f"{hostile.name}.pt"))
-    audit = home.init("audit", "--checkpoint", hostile.name, "--set", "collect.max_steps=10")
-    audit.run()
+    audit = home.init("audit", "--checkpoint", hostile.name)
+    audit.set("collect.max_steps=10", "sweep.frames=4", "ground.frames=4")
+    audit.run("health", "ground@yours", "sweep")
+    audit.stages("judge", "plot", "report")
     assert audit.json("reports/data/analyze/yours/encoder/sizes.json")["codes"] == 512
     page = (audit.path / "reports/index.html").read_text()
     assert "&lt;img src=x" in page

@@ -48,6 +48,7 @@ def test_the_published_tokenizer_goes_through_the_whole_study(home):
     studied = f"models={{judged: published, studied: {{{model}, small: null, patches: null}}}}"
     sizes = "--set", "collect.max_steps=8", "--set", "sweep.frames=4", "--set", "ground.frames=4"
     workspace = home.init("review", "--pretrained", "--set", studied, *sizes)
-    workspace.run()
+    workspace.run("health", "ground", "sweep")
+    workspace.stages("judge", "plot", "report")
     assert "IRIS's published tokenizer" in workspace.json("reports/claims.json")[0]["scale"]
     assert workspace.json("reports/metrics.json")["codebooks"]["psnr"] > 20
