@@ -10,6 +10,12 @@ from tests.plain import codes as plain
 from tests.samples import consistency_by_code, random_play, resnet_weights, untrained_tokenizer
 
 
+def needs(target):
+    old = target.endswith("_error") and torch.__version__ < "2.14"
+    reason = "this PyTorch has no forward mode for a channels-last group norm"
+    return pytest.param(target, marks=pytest.mark.xfail(old, reason=reason, raises=RuntimeError))
+
+
 @pytest.fixture(scope="module")
 def tokenizer():
     return untrained_tokenizer()
@@ -56,7 +62,7 @@ def test_other_targets_equal_plain_autograd(tokenizer, frames, target):
     )
 
 
-@pytest.mark.parametrize("target", plain.INPUT_TARGETS)
+@pytest.mark.parametrize("target", [*map(needs, plain.INPUT_TARGETS)])
 @pytest.mark.parametrize(
     "sizes", [{}, {"stem": 4, "channels": (16, 16, 32), "attention_at": (8,), "groups": 4}]
 )
@@ -78,7 +84,7 @@ def test_maps_at_the_published_decoders_input_equal_the_packages(frames):
     assert_same_maps(ours, theirs)
 
 
-@pytest.mark.parametrize("target", ["decoder", "squared_error"])
+@pytest.mark.parametrize("target", ["decoder", needs("squared_error")])
 def test_the_decoder_runs_once_for_each_code_at_each_position(tokenizer, frames, target):
     tokens, passes = torch.arange(20 * 16).view(20, 16) % 3, []
     with tokenizer.decoder.register_forward_hook(lambda m, i, out: passes.append(len(out))):
