@@ -1,4 +1,4 @@
-"""A second DVC, at a lower priority, which runs the stages that the first sends it."""
+"""A second DVC, which runs the stages that the first sends it."""
 
 import json
 import os
@@ -11,8 +11,6 @@ from queue import SimpleQueue
 from typing import Any
 
 from rlclaims.errors import UserError
-
-NICENESS = 10
 
 
 class StoppedError(UserError):
@@ -64,7 +62,6 @@ def _serve() -> None:
                 lines.put(json.loads(line))
         os._exit(1)
 
-    os.nice(NICENESS)
     threading.Thread(target=listen, daemon=True).start()
     while stages := lines.get():
         dvc_repro("--single-item", *stages)

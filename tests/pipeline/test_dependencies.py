@@ -32,7 +32,7 @@ def test_earlier_parameters_and_deleted_files_come_back_from_the_cache(smoke, co
     agent = (copied.path / "models/agent.pt").read_bytes()
     copied.set("train_iris.seed=1", "train_cer.experiments.exp1.episodes=99", "compute.workers=2")
     run = copied.start("rlclaims", "run", "train_iris", "train_cer")
-    wait_for(lambda: {"stages.train_iris", "train_cer@exp1"} <= words_of_children(run.pid))
+    wait_for(lambda: {"stages.train_iris", "stages.train_cer"} <= words_of_children(run.pid))
     output = run.communicate()[0]
     assert run.returncode == 0, output
     assert output.count("Running stage 'train") == 2
