@@ -17,7 +17,7 @@ collect: {episodes: 6, episodes_per_shard: 2, max_steps: 30}
 models:
   judged: small
   studied: {published: null, small: {readings: [decoder_input, encoder]}, scrambled: null}
-embed: {crop_size: 64, crops: 500}
+embed: {crop_size: 32, crops: 500}
 analyze: {resamples: 40, null_draws: 10, maps_per_code: 4}
 ground: {min_support: 5, frames: 24, tile_codes: 32, swaps_per_code: 2}
 sweep: {frames: 24, crops: 100, crop_size: 32, targets: [decoder], input_targets: [squared_error], layers: [4], thresholds: [0.7], min_areas: []}

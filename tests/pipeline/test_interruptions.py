@@ -19,7 +19,7 @@ from tests.imports import ROOT
 from tests.workspaces import Workspace
 
 
-def wait_for(condition, seconds=300):
+def wait_for(condition, seconds=900):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline

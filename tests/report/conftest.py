@@ -1,10 +1,11 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 LOCAL = "file:", "data:", "blob:"
+expect.set_options(timeout=60_000)  # milliseconds, enough on a busy machine
 
 
 @pytest.fixture

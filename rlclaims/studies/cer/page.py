@@ -5,7 +5,7 @@ from typing import Any
 from rlclaims.artifacts.results import Results
 from rlclaims.artifacts.tables import plain
 from rlclaims.studies.cer.analysis import KEYS
-from rlclaims.studies.cer.figures.looks import colours
+from rlclaims.studies.cer.colours import colours
 from rlclaims.studies.cer.measures import WINDOW
 from rlclaims.studies.cer.names import READINGS, label_of, name_of, title_of
 

@@ -1,21 +1,10 @@
 """What the replay study's figures share."""
 
-from collections.abc import Iterable
-from itertools import cycle
-
 import pandas as pd
 from matplotlib.axes import Axes
 
 from rlclaims.artifacts.results import Results
-from rlclaims.figures.colours import COLOURS, GREY, RED
 from rlclaims.studies.cer.names import LITERAL, label_of
-
-RULE_COLOURS = RED, "#000000", "#56B4E9", GREY  # for a user's rules, in turn
-
-
-def colours(algorithms: Iterable[str]) -> dict[str, str]:
-    spare = cycle(RULE_COLOURS)
-    return {name: COLOURS.get(name) or next(spare) for name in dict.fromkeys(algorithms)}
 
 
 def literal(results: Results, name: str) -> pd.DataFrame:

@@ -18,7 +18,8 @@ from rlclaims.figures.style import (
     panels,
 )
 from rlclaims.studies.cer import luck, wording
-from rlclaims.studies.cer.figures.looks import colours, literal, reading_labels
+from rlclaims.studies.cer.colours import colours
+from rlclaims.studies.cer.figures.looks import literal, reading_labels
 from rlclaims.studies.cer.names import LITERAL, NOISE, label_of, name_of, title_of
 from rlclaims.studies.cer.params import ALGORITHMS, PAPER_SEEDS
 from rlclaims.studies.cer.thresholds import FINAL_EPISODES, MARGIN, POWER, TEN_OF_TEN

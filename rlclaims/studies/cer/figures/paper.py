@@ -3,7 +3,8 @@
 from rlclaims.artifacts.results import Results
 from rlclaims.figures.colours import COLOURS, GREY
 from rlclaims.figures.style import DASHES, Drawn, Exhibit, legend_above, nothing, panels
-from rlclaims.studies.cer.figures.looks import band, colours, literal
+from rlclaims.studies.cer.colours import colours
+from rlclaims.studies.cer.figures.looks import band, literal
 from rlclaims.studies.cer.measures import PROBES, WINDOW
 from rlclaims.studies.cer.names import NAMES, name_of, title_of
 from rlclaims.studies.cer.params import PAPER_SEEDS
