@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.timing import Row, seconds
+from benchmarks.timing import Row, cpu_seconds
 from rlclaims import stats
 from rlclaims.codes import audit, gradcam
 from rlclaims.envs.grid import Grid
@@ -20,7 +20,7 @@ RNG = np.random.default_rng(7)
 
 
 def _row(name: str, unit: str, size: int, work: Callable[[int], object]) -> Row:
-    once, more = (seconds(partial(work, times * size)) for times in (1, 10))
+    once, more = (cpu_seconds(partial(work, times * size)) for times in (1, 10))
     return Row(f"{name}, {10 * size:,} {unit}", [more], f"10 × {once:.3g} s", [10 * once])
 
 

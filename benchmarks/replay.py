@@ -4,7 +4,6 @@ Times are of CPU, with the two sides in turn, so that a busy machine slows both 
 trains one seed of each experiment and algorithm at full length, and its time is scaled up.
 """
 
-import resource
 import subprocess
 import sys
 import time
@@ -19,7 +18,7 @@ import torch
 from joblib import cpu_count
 from ruamel.yaml import YAML
 
-from benchmarks.timing import Row, seconds
+from benchmarks.timing import Row, cpu_seconds
 from lightning_modules.dqn import train_seeds
 from rlclaims.envs.grid import Grid
 from rlclaims.studies.cer import dqn, own_rule
@@ -40,9 +39,7 @@ RULES = {
 
 
 def _cpu(work: Callable[..., object], *arguments: object) -> float:
-    began = time.process_time()
-    work(*arguments)
-    return time.process_time() - began
+    return cpu_seconds(partial(work, *arguments))
 
 
 def _in_turn(experiments: list[Experiment]) -> tuple[Counter[str], Counter[str]]:
@@ -75,18 +72,16 @@ def _stage(folder: Path, theirs: float) -> Iterator[Row]:
         program = Path(sys.executable).with_name("rlclaims")
         subprocess.run([program, *arguments], cwd=cwd, check=True, stdout=subprocess.DEVNULL)
 
-    def children() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
     rlclaims("init", str(folder))
     params = (yaml := YAML()).load(folder / "params.yaml")
     literal = {"first_seed": SEEDS[0], "seeds": STAGE_SEEDS, "algorithms": list(ALGORITHMS)}
     params["train_cer"]["readings"] = {"literal": literal}
     yaml.dump(params, folder / "params.yaml")
-    before = children()
-    wall = seconds(lambda: rlclaims("run", "train_cer", cwd=folder))
+    began = time.perf_counter()
+    cpu = cpu_seconds(lambda: rlclaims("run", "train_cer", cwd=folder))
+    wall = time.perf_counter() - began
     work = f"`rlclaims run train_cer`, {STAGE_SEEDS} seeds, start-up included"
-    yield _row(work, children() - before, theirs, STAGE_SEEDS)
+    yield _row(work, cpu, theirs, STAGE_SEEDS)
     note = f"wall time × {cpu_count()} cores, which means something only on an idle machine"
     yield _row("The same", wall * cpu_count(), theirs, STAGE_SEEDS, note)
 

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import Row, seconds
+from benchmarks.timing import Row, cpu_seconds
 from rlclaims.artifacts.tables import read_json
 from rlclaims.iris import Agent, save_agent
 from rlclaims.pipeline import workspace
@@ -57,10 +57,10 @@ def _prepare(folder: Path, times: int, **sizes) -> Path:
 
 
 def _measure(folder: Path, stage: str) -> tuple[float, str]:
-    """Seconds from the command's start, and the memory of the stage and its workers together."""
+    """CPU seconds with start-up, and the memory of the stage and its workers together."""
     command = [sys.executable, "-m", *f"stages.{stage}".split("@")]
     env = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
-    took = seconds(
+    took = cpu_seconds(
         lambda: subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
     )
     record = folder / f"data/provenance/{stage.replace('@', '-')}.json"

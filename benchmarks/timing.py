@@ -1,5 +1,6 @@
 """Timing two ways to do the same work, in turn, so that both meet the same load."""
 
+import resource
 import time
 from collections.abc import Callable
 from statistics import median
@@ -41,3 +42,14 @@ def compare(
     ours()
     pairs = [(seconds(ours), seconds(theirs)) for _ in range(repeats)]
     return Row(work, [a for a, _ in pairs], baseline, [b for _, b in pairs])
+
+
+def _cpu() -> float:
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Of this process and of those that `work` starts, added over the cores."""
+    began = _cpu()
+    work()
+    return _cpu() - began
