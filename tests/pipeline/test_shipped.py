@@ -29,6 +29,7 @@ def test_the_recipe_is_of_the_shipped_tokenizer(smoke):
     assert torch.equal(taken.codebook, published_tokenizer().codebook)
 
 
+@pytest.mark.slow
 def test_one_setting_trains_it_anew(home):
     few = "episodes: 1, unseen_episodes: 1, updates: 3, measure_every: 2, optimization: {batch: 2}"
     narrow = "tokenizer: {channels: [8, 8, 8, 8, 8], groups: 2}, compiled: false, precision: fp32"

@@ -2,9 +2,12 @@
 
 import shutil
 
+import pytest
+
 from tests.docs import blocks
 
 
+@pytest.mark.slow
 def test_its_claim_reaches_the_scorecard_the_page_and_mlflow(copied, tmp_path):
     copied.site = shutil.copytree(copied.site, tmp_path / "extended")
     (folder := copied.site / "rlclaims/studies/coins").mkdir()

@@ -8,6 +8,8 @@ import subprocess
 from contextlib import contextmanager
 from urllib.request import urlopen
 
+import pytest
+
 from rlclaims.pipeline.store import QUIET
 from rlclaims.pipeline.ui import answers
 from tests.pipeline.test_interruptions import wait_for
@@ -39,6 +41,7 @@ def test_ui_prints_links_once_they_work_and_refuses_a_busy_port(copied):
     assert refusal.startswith(f"error: Port {port} can't be used (Address already in use)")
 
 
+@pytest.mark.slow
 def test_a_server_with_its_own_artifact_store_gets_a_finished_workspace(copied, home, monkeypatch):
     command = "python", "-m", "mlflow", "server", "--host", "127.0.0.1", "--workers", "1"
     stores = "--backend-store-uri", "sqlite:///all.db", "--artifacts-destination", "./files"
