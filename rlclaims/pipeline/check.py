@@ -15,7 +15,7 @@ from rlclaims.pipeline.memory import GB, needed, workers_that_fit
 from rlclaims.studies.record import Sections, Study
 from rlclaims.studies.registry import STUDIES
 
-START_UP_SECONDS = 200  # of all the stages
+START_UP_SECONDS = 120  # of all the stages
 REPORT_BYTES = 0.2 * GB
 NVIDIA_DRIVER = Path("/proc/driver/nvidia"), Path("/dev/dxg")  # on Linux, and under WSL
 

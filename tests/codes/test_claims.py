@@ -6,7 +6,7 @@ import pytest
 
 from rlclaims.errors import UserError
 from rlclaims.stats import Estimate
-from rlclaims.studies.codebooks import claims
+from rlclaims.studies.codebooks import claims, lead
 from rlclaims.studies.codebooks.statements import STATEMENTS
 
 STATED = {stated.id: stated for stated in STATEMENTS}
@@ -119,3 +119,13 @@ def test_a_missing_estimate_is_an_error():
     del found["own_code_share"]
     with pytest.raises(UserError, match="`own_code_share`"):
         claims.judge(STATED["K12"], claims.Evidence({}, found))
+
+
+def test_the_lead_counts_the_control_against_only_the_claims_that_it_was_tried_on():
+    judged = {name: judge(name) for name in ("K3", "K4", "K8", "K12")}
+    judged["K5"] = judge("K5", top_share=0.5, thinned_top_share=0.5)
+    judged["K3"].beside = {"patches": {"verdict": "holds"}}
+    assert lead.tally(judged, "patches") == (
+        "Of the other 4 claims we confirm 3 and contradict 1; we tested 1 of the 3 only on small "
+        "tokenizers of our own, and the interpretable control passes 1 of the other 2 too."
+    )

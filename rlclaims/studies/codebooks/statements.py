@@ -199,8 +199,8 @@ STATEMENTS = [
                 Rule(low=0.05),
             )
         ],
-        "an encoder that sees each patch alone changes the macro-F1 of tiles read from codes by "
-        "{local_macro_f1_gain:+.3f}",
+        "in small tokenizers of our own, an encoder that sees each patch alone changes the "
+        "macro-F1 of tiles read from codes by {local_macro_f1_gain:+.3f}",
         ["hypotheses", "interventions"],
     ),
     Statement(
@@ -213,9 +213,9 @@ STATEMENTS = [
                 "aligned_macro_f1_gain", "the gain in tile macro-F1 from alignment", Rule(low=0.05)
             )
         ],
-        "a loss on the true tiles changes the macro-F1 of tiles read from codes by "
-        "{aligned_macro_f1_gain:+.3f}, and by {aligned_unseen_f1_gain:+.3f} on the classes that it "
-        "never saw (this can show that alignment helps, not that it is needed)",
+        "in small tokenizers of our own, a loss on the true tiles changes the macro-F1 of tiles "
+        "read from codes by {aligned_macro_f1_gain:+.3f}, and by {aligned_unseen_f1_gain:+.3f} on "
+        "the classes that it never saw (this can show that alignment helps, not that it is needed)",
         ["hypotheses"],
     ),
     Statement(
