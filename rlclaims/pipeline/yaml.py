@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, RoundTripRepresenter, YAMLError
 
 from rlclaims.artifacts.files import writing
 from rlclaims.errors import UserError
@@ -20,8 +20,18 @@ def read_yaml(path: Path, comments: bool = False) -> Any:
         raise UserError(f"{path} is not valid YAML: {error}") from None
 
 
+class _Representer(RoundTripRepresenter):
+    def represent_str(self, data: str) -> Any:
+        """Inside brackets, the fast parser refuses these two signs unless they are quoted."""
+        style = '"' if {":", "?"} & set(data) else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+
+_Representer.add_representer(str, _Representer.represent_str)
+
+
 def write_yaml(path: Path, content: Any) -> None:
     yaml = YAML()
-    yaml.width = 200
+    yaml.Representer, yaml.width = _Representer, 200
     with writing(path) as scratch:
         yaml.dump(content, scratch)
