@@ -48,8 +48,9 @@ class Stage:
         self.sections = params.load()
         self.planned = plan.stages()[self.label]
         self.compute: params.Compute = self.sections["compute"]
-        data = owner(name).cost(self.sections).memory_bytes
-        self.workers = self.compute.workers or workers_that_fit(data)
+        self.workers = self.compute.workers or workers_that_fit(
+            owner(name).cost(self.sections).memory_bytes
+        )
         self.primary = machine.is_first_rank()
         self.results = self.planned.results
         self.settings = self.planned.settings(params.settings(self.sections))

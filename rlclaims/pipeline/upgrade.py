@@ -38,17 +38,17 @@ def _agent(content: Any) -> Path | None:
     if iris.get("checkpoint"):
         options.judge_own(content, {options.YOURS: {"source": "agent"}})
         return None
-    if AGENT.exists():
-        _judge_agent(content["models"])
-        print("train_iris.checkpoint now names your trained agent. Set it to null to train anew.")
-        return AGENT
-    if unfinished := next(STATE.glob("resume/train_iris/*/state.pt"), None):
+    unfinished = next(STATE.glob("resume/train_iris/*/state.pt"), None)
+    if unfinished and not AGENT.exists():
         raise UserError(
             f"{unfinished.parent} holds a training that an earlier release began. Finish it with "
             "that release (`rlclaims run train_iris`), or delete the folder to start again."
         )
     _judge_agent(content["models"])
-    return None
+    if not AGENT.exists():
+        return None
+    print("train_iris.checkpoint now names your trained agent. Set it to null to train anew.")
+    return AGENT
 
 
 def upgrade() -> None:
